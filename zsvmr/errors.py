@@ -1,5 +1,7 @@
 """Failures that a user can act on. Each message is one line that names the thing and the cause."""
 
+from pathlib import Path
+
 
 class ZsvmrError(Exception):
     """Base of every error that zsvmr raises on purpose."""
@@ -11,6 +13,13 @@ class InputError(ZsvmrError, ValueError):
 
 class VideoError(ZsvmrError):
     """One video cannot be read. A batch can go on with the others."""
+
+    def __init__(self, path: Path | str, reason: str | None) -> None:
+        super().__init__(path, reason)
+        self.path, self.reason = Path(path), reason or "cannot be read"
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
 
 
 class ModelError(ZsvmrError):

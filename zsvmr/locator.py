@@ -186,7 +186,7 @@ class Locator:
     def footage(self, path: str | os.PathLike[str]) -> StoredFootage:
         """One video behind the store. Frames are encoded when they are asked for."""
         if Path(path).is_dir():
-            raise VideoError(f"{path}: is a folder, and one video is needed here")
+            raise VideoError(path, "is a folder, and one video is needed here")
         return StoredFootage(self.indexer, self.indexer.files.identify([Path(path)], reraise)[0])
 
     def timeline(self, path: str | os.PathLike[str]) -> Timeline:

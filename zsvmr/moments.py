@@ -56,7 +56,8 @@ class Moment:
     """One answer to a query.
 
     `score` orders the answers to one query. `confidence` estimates the chance that the event is really
-    there, and is None where the model or method has no calibration.
+    there, and is None where the model or method has no calibration. `track` is set where the file has several
+    moving pictures, and counts them from 0.
     """
 
     video: str
@@ -68,6 +69,7 @@ class Moment:
     confidence: float | None = None
     steps: tuple[Step, ...] = ()
     id: str | int | None = None
+    track: int | None = None
 
     @property
     def span(self) -> Span:
@@ -77,6 +79,8 @@ class Moment:
         """The object that the command line and the HTTP API print."""
         fields = asdict(self) | {"steps": [asdict(step) for step in self.steps]}
         label = fields.pop("id")
+        if self.track is None:
+            del fields["track"]
         return fields if label is None else {"id": label} | fields
 
 

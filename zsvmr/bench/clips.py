@@ -81,11 +81,11 @@ class ClipFiles:
     def footage(self, video: str, duration: float | None = None) -> Footage:
         """`duration`, which counts the split's lead-in, overrides that of the labels."""
         if not (files := self.files(video)):
-            raise VideoError(f"{video}: no features in {self._folder}")
+            raise VideoError(video, f"no features in {self._folder}")
         try:
             vectors = read_vectors(files[0])
         except InputError as error:
-            raise VideoError(str(error)) from None
+            raise VideoError(video, str(error)) from None
         if stated := duration or self._dataset.by_video[video][0].duration:
             duration = stated - self._dataset.lead_in
             step = self._clip_seconds or duration / len(vectors)

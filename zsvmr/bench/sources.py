@@ -80,7 +80,7 @@ class Videos:
 
     def footage(self, video: str) -> Footage:
         if not (path := self._files.find(video)):
-            raise VideoError(f"{video}: not found in {self._dataset.folder}")
+            raise VideoError(video, f"not found in {self._dataset.folder}")
         return stage(self._locator.footage(path), self._dataset, self._noise)
 
     def _encode_noise(self, frames: int | None) -> Vectors:

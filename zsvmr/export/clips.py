@@ -145,7 +145,7 @@ def _output(path: Path, blamed: Path) -> Iterator[OutputContainer]:
     except (OSError, InputError):
         raise
     except (av.FFmpegError, ValueError) as error:
-        raise VideoError(f"{blamed}: cannot be cut: {getattr(error, 'strerror', error)}") from None
+        raise VideoError(blamed, f"cannot be cut: {getattr(error, 'strerror', error)}") from None
 
 
 def _check_suffix(target: Path) -> None:

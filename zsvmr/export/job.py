@@ -88,7 +88,7 @@ def within(video: Path, info: VideoInfo, span: Span, pad: float = 0.0) -> Span:
     """Pad a span, and hold it within its video."""
     if span.start >= info.duration:
         start, end = format_time(span.start), format_time(info.duration)
-        raise VideoError(f"{video}: a moment starts at {start}, but the video ends at {end}")
+        raise VideoError(video, f"a moment starts at {start}, but the video ends at {end}")
     return Span(max(0.0, span.start - pad), min(info.duration, span.end + pad))
 
 

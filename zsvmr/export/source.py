@@ -52,7 +52,7 @@ class Source:
             yield shown
         lost = [damage for damage in self.track.damage.spans if damage.overlap(span)]
         if not count or any(damage.overlap(span) >= span.length for damage in lost):
-            raise VideoError(f"{self.path}: {format_time(span.start)} to {format_time(span.end)} is unreadable")
+            raise VideoError(self.path, f"{format_time(span.start)} to {format_time(span.end)} is unreadable")
         for damage in lost:
             start, end = format_time(damage.start), format_time(damage.end)
             logging.getLogger(__name__).warning(

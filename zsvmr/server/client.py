@@ -63,7 +63,7 @@ class Client:
                 paths = waiting.pop(0).paths
                 for level, message in held:
                     if level == "error":
-                        self.on_error(VideoError(_as_typed(message, paths)))
+                        self.on_error(VideoError(*_as_typed(message, paths).split(": ", 1)))
                     else:
                         log.warning("%s", _as_typed(message, paths))
                 held.clear()

@@ -41,7 +41,7 @@ class Wanted(BaseModel):
             raise InputError("give either q, or like and at")
         path, time = site.footage(self.like).video.path, parse_time(self.at)
         if not (frames := site.locator.frames(path, [time], site.locator.encoder.fit)):
-            raise VideoError(f"{path}: the frame at {format_time(time)} is unreadable")
+            raise VideoError(path, f"the frame at {format_time(time)} is unreadable")
         return Picture(f"{_readable(path.name)} at {format_time(time)}", frames[0].pixels)
 
 

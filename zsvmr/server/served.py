@@ -15,7 +15,7 @@ class Served:
     def __init__(self, paths: Sequence[Path]) -> None:
         for path in paths:
             if not os.path.exists(path):
-                raise VideoError(f"{path}: No such file or directory")
+                raise VideoError(path, "No such file or directory")
         self.paths = tuple(paths)
         self._real = {Path(os.path.realpath(path)) for path in paths}
 
@@ -31,7 +31,7 @@ class Served:
     def videos(self, on_error: Callable[[VideoError], None]) -> list[Path]:
         files = find_videos(self.paths, on_error)
         for file in (strays := dict.fromkeys(self.outside(files))):
-            on_error(VideoError(f"{file}: a link that leaves the served paths; name it as a PATH to serve it"))
+            on_error(VideoError(file, "a link that leaves the served paths; name it as a PATH to serve it"))
         return [file for file in files if file not in strays]
 
     def covers(self, paths: Sequence[Path]) -> bool:

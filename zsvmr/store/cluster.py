@@ -81,7 +81,7 @@ def _outcomes(ray: Any, finished: Any, job: Job) -> Iterator[Outcome]:
     except ray.exceptions.RayTaskError as error:
         raise ZsvmrError(f"a Ray worker failed on {job.path}: {error.cause}") from error
     except ray.exceptions.RayError as error:
-        outcomes = [Failed(job, VideoError(f"{job.path}: its Ray workers kept dying ({type(error).__name__})"))]
+        outcomes = [Failed(job, VideoError(job.path, f"its Ray workers kept dying ({type(error).__name__})"))]
     for outcome in outcomes:
         yield outcome._replace(job=job)
         if isinstance(outcome, Encoded):

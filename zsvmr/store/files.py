@@ -32,9 +32,9 @@ class Video(NamedTuple):
     def check(self) -> None:
         """Raise unless the file is still the one that was fingerprinted."""
         if self.stamp is None or not self.path.exists():
-            raise VideoError(f"{self.path}: out of reach")
+            raise VideoError(self.path, "out of reach")
         if _stamp(self.path.stat()) != self.stamp:
-            raise VideoError(f"{self.path}: changed while it was being read")
+            raise VideoError(self.path, "changed while it was being read")
 
 
 def first_copies(videos: Iterable[Video]) -> list[Video]:
@@ -137,7 +137,7 @@ class Files:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
                 video, unreadable = Video(path, digest, reader.info.duration, _stamp(status)), reader.unreadable
         except OSError as error:
-            raise VideoError(f"{path}: {error.strerror}") from None
+            raise VideoError(path, error.strerror) from None
         video.check()
         with self.catalogue.writing() as database:
             database.execute(

@@ -76,7 +76,7 @@ class Indexer:
         jobs: dict[Job, Video] = {}
         for video, parts in missing.items():
             if video.stamp is None:
-                fail(video, VideoError(f"{video.path}: out of reach, and not indexed with these settings"))
+                fail(video, VideoError(video.path, "out of reach, and not indexed with these settings"))
             else:
                 jobs.update((job, video) for job in self._jobs(video, parts, gap, ray))
         if not jobs:

@@ -52,7 +52,7 @@ def make_examples(
         progress("Reading features", number, len(run.videos))
         try:
             if not len(timeline := run.source.footage(video).scan(design.gap)):
-                raise VideoError(f"{video}: no frames")
+                raise VideoError(video, "no frames")
         except VideoError as error:
             on_error(error)
             continue

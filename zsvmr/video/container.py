@@ -33,7 +33,7 @@ def blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except av.FFmpegError as error:
-        raise VideoError(f"{path}: {error.strerror}") from None
+        raise VideoError(path, error.strerror) from None
 
 
 def open_container(path: Path) -> InputContainer:
@@ -41,31 +41,31 @@ def open_container(path: Path) -> InputContainer:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise VideoError(f"{path}: not a regular file")
+            raise VideoError(path, "not a regular file")
         if not status.st_size:
-            raise VideoError(f"{path}: the file is empty")
+            raise VideoError(path, "the file is empty")
         guards = {"format_whitelist": ",".join(FORMATS), "protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)}
         container: InputContainer = av.open(f"file:{path.absolute()}", "r", options=guards, **_LENIENT)
     except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
-        raise VideoError(f"{path}: {error.strerror}") from None
+        raise VideoError(path, error.strerror) from None
     except (av.FFmpegError, OSError, ValueError):
-        raise VideoError(f"{path}: not a video, or too damaged to open") from None
+        raise VideoError(path, "not a video, or too damaged to open") from None
     return container
 
 
 def main_stream(container: InputContainer, path: Path) -> av.VideoStream:
     """The video that a player would show: never cover art, and the default one of several."""
     if container.metadata.get("major_brand") in PHOTO_BRANDS:
-        raise VideoError(f"{path}: a still image, not a video")
+        raise VideoError(path, "a still image, not a video")
     pictures = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
     streams = [stream for stream in container.streams.video if not stream.disposition & pictures]
     if not streams:
-        raise VideoError(f"{path}: no video in this file" + (", only sound" if container.streams.audio else ""))
+        raise VideoError(path, "no video in this file" + (", only sound" if container.streams.audio else ""))
     if not (streams := [stream for stream in streams if stream.codec_context]):
-        raise VideoError(f"{path}: no decoder for its video codec")
+        raise VideoError(path, "no decoder for its video codec")
     stream = max(streams, key=lambda each: (_is_default(each), each.codec_context.width * each.codec_context.height))
     if (width := stream.codec_context.width) * (height := stream.codec_context.height) > MAX_PIXELS:
-        raise VideoError(f"{path}: frames of {width}x{height} are past the limit of 8192x8192 pixels")
+        raise VideoError(path, f"frames of {width}x{height} are past the limit of 8192x8192 pixels")
     return stream
 
 

@@ -67,7 +67,7 @@ class DecordReader(Reader):
         return sorted(times)
 
     def _refusal(self, kind: str) -> VideoError:
-        return VideoError(f"{self._path}: decord cannot be trusted with {kind}; use the default decoder, pyav")
+        return VideoError(self._path, f"decord cannot be trusted with {kind}; use the default decoder, pyav")
 
     @property
     def unreadable(self) -> tuple[Span, ...]:

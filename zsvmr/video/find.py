@@ -35,7 +35,7 @@ def find_videos(paths: Iterable[Path | str], on_error: OnError) -> list[Path]:
             continue
         files = list(_walk(path, on_error)) if stat.S_ISDIR(status.st_mode) else [(_identity(path, status), path)]
         if not files and os.access(path, os.R_OK):
-            on_error(VideoError(f"{path}: no video in this folder"))
+            on_error(VideoError(path, "no video in this folder"))
         for identity, file in files:
             found.setdefault(identity, file)
     return list(found.values())
@@ -86,4 +86,4 @@ def _identity(path: Path, status: os.stat_result) -> Identity:
 
 
 def _failure(path: Path, error: Exception) -> VideoError:
-    return VideoError(f"{path}: {getattr(error, 'strerror', None) or error}")
+    return VideoError(path, f"{getattr(error, 'strerror', None) or error}")

@@ -31,7 +31,7 @@ def probe(path: Path) -> tuple[Track, VideoInfo, Posture]:
         duration = _measure(track)
         frame = _first_frame(track)
         if track.format in ("gif", "apng") and len(list(islice(track.packets(0), 2))) < 2:
-            raise VideoError(f"{path}: a still image, not a video")
+            raise VideoError(path, "a still image, not a video")
         posture = Posture.of(track.stream, frame)
         container = track.container
         tags = [track.stream.metadata, container.metadata, *(each.metadata for each in container.streams)]
@@ -61,7 +61,7 @@ def _measure(track: Track) -> float:
         if not coded.hidden:
             end = max(end, coded.time + (float((coded.packet.duration or 0) * track.tick) or track.period))
         if end > limit:
-            raise VideoError(f"{track.path}: longer than the limit of {MAX_HOURS} hours")
+            raise VideoError(track.path, f"longer than the limit of {MAX_HOURS} hours")
         position = max(position, (coded.packet.pos or 0) + coded.packet.size)
     reach = end if track.stream.duration else max(end, track.reach)
     if track.format in STATED_LENGTH_FORMATS and reach + SHORTFALL < promised <= limit:
@@ -101,4 +101,4 @@ def _first_frame(track: Track) -> av.VideoFrame:
             return frame
     for shown in Player(track).play(0):
         return shown.frame
-    raise VideoError(f"{track.path}: no playable frame in this file")
+    raise VideoError(track.path, "no playable frame in this file")

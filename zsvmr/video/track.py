@@ -128,7 +128,7 @@ class Track:
         if opening and opening[0].hidden:
             opening = list(islice((coded for coded in packets if not coded.hidden), 16))
         if not opening:
-            raise VideoError(f"{self.path}: no playable frame in this file")
+            raise VideoError(self.path, "no playable frame in this file")
         first = min(coded.time for coded in opening)
         start = first if self.container.start_time is None else self.container.start_time / av.time_base
         self.origin = start if first - start > PRIMING else first
@@ -220,7 +220,7 @@ def read_packets(container: InputContainer, path: Path) -> Iterator["av.Packet[A
             return  # PyAV trips at the very end of a file in which a stream appeared late.
         except av.FFmpegError as error:
             if isinstance(error, OSError) and not path.exists():
-                raise VideoError(f"{path}: {error.strerror}") from None
+                raise VideoError(path, error.strerror) from None
 
 
 def restamp(packet: "av.Packet[Any]", ticks: int) -> None:
