@@ -7,9 +7,9 @@ Links are found in the words and only checked against spaCy's tags, since its tr
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from zsvmr.language.carry import stand_alone
 from zsvmr.language.links import JOINS_EQUALS, Clause, Link, split_at_links
-from zsvmr.language.picks import take_picks
+from zsvmr.language.ordinals import take_ordinals
+from zsvmr.language.pronouns import stand_alone
 from zsvmr.language.query import Event, Query, Relation
 from zsvmr.language.words import OPENERS, Words, find, has, has_verb, is_clause, opens_with_verb, read, without, write
 
@@ -43,19 +43,23 @@ def split_into_events(text: str) -> Query:
     told: list[Words] = []
     alone = len(stages) == 1 and not stages[0].others
     for stage in stages:
-        main = take_picks(stage.main, in_sequence=len(stages) > 1, alone=alone)
-        others = [take_picks(other.words, in_sequence=False, alone=False) for other in stage.others]
-        if not all(_tidy(picked.words) for picked in (main, *others)):
+        main = take_ordinals(stage.main, in_sequence=len(stages) > 1, alone=alone)
+        others = [take_ordinals(other.words, in_sequence=False, alone=False) for other in stage.others]
+        if not all(_tidy(numbered.words) for numbered in (main, *others)):
             return Query.whole(text)
-        words = stand_alone(_tidy(main.words), [*(_tidy(picked.words) for picked in others[: stage.fronted]), *told])
+        words = stand_alone(
+            _tidy(main.words), [*(_tidy(numbered.words) for numbered in others[: stage.fronted]), *told]
+        )
         mains.append(len(events))
         events.append(Event(write(words), True, main.ordinal, main.place))
-        for index, (other, picked) in enumerate(zip(stage.others, others, strict=True)):
+        for index, (other, numbered) in enumerate(zip(stage.others, others, strict=True)):
             hangs_on_last = other.link == "while" and index > stage.fronted
             head = len(events) - 1 if hangs_on_last else mains[-1]
             relations.append(_relation(head, other.link, len(events)))
-            wording = write(stand_alone(_tidy(picked.words), [words, *told]))
-            events.append(Event(wording, other.link == "while" and events[head].asked, picked.ordinal, picked.place))
+            wording = write(stand_alone(_tidy(numbered.words), [words, *told]))
+            events.append(
+                Event(wording, other.link == "while" and events[head].asked, numbered.ordinal, numbered.place)
+            )
         told = [words, *told[:2]]
     if len(events) == 1 and events[0].ordinal is None and events[0].place is None:
         return Query.whole(text)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from zsvmr.language.picks import EDGE
+from zsvmr.language.ordinals import EDGE
 from zsvmr.language.words import OPENERS, Word, Words, find, has, has_verb, is_clause, opens_with_verb
 
 Link = Literal["then", "earlier", "meanwhile", "after", "before", "while"]

@@ -54,7 +54,7 @@ EDGE = "|".join(_PLACES.values())
 
 
 @dataclass(frozen=True)
-class Picked:
+class Numbered:
     """The words of an event, less those that gave the `ordinal` and the `place`."""
 
     words: Words
@@ -62,21 +62,21 @@ class Picked:
     place: Literal["start", "end"] | None
 
 
-def take_picks(words: Words, *, in_sequence: bool, alone: bool) -> Picked:
+def take_ordinals(words: Words, *, in_sequence: bool, alone: bool) -> Numbered:
     """In a sequence, a leading "first" only starts the telling. "Again" is an ordinal only for an event `alone`."""
     place = next((name for name, pattern in _PLACES.items() if has(pattern, words)), None)
     if place:
         words = without(_PLACES[place], words)
     for form in _ORDINAL_FORMS:
         for at, found in find(form, words):
-            return Picked([*words[: at.start], *words[at.stop :]], _number(found["nth"]), place)
+            return Numbered([*words[: at.start], *words[at.stop :]], _number(found["nth"]), place)
     if in_sequence:
         words = without(r"^first(?:ly| of all| off)?(?! aid)|(?<!the )(?:first|last)$", words)
     for at, found in find("first|last", words):
         if _is_adverb(words, at.start):
-            return Picked([*words[: at.start], *words[at.stop :]], None if in_sequence else _NUMBERS[found[0]], place)
+            return Numbered([*words[: at.start], *words[at.stop :]], None if in_sequence else _NUMBERS[found[0]], place)
     repeated = has(_AGAIN, words)
-    return Picked(without(_AGAIN, words), 2 if repeated and alone else None, place)
+    return Numbered(without(_AGAIN, words), 2 if repeated and alone else None, place)
 
 
 def _number(name: str) -> int:
