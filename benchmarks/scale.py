@@ -65,8 +65,8 @@ def one_video(folder: Path, encoder: Encoder, minutes: int) -> None:
 def library(folder: Path, encoder: Encoder, hours: int) -> None:
     locator, videos, queries = fill(folder, encoder, FILES, hours * 3600 // FILES), folder / "videos", iter(QUERIES)
     opened = locator.library(videos)
-    assert opened.shelf
-    pack, vector = opened.shelf.pack, encoder.encode_texts(["warm"])[0]
+    assert opened.loaded
+    pack, vector = opened.loaded.pack, encoder.encode_texts(["warm"])[0]
 
     def search() -> None:
         locator.search(opened, next(queries))

@@ -1,5 +1,6 @@
 """Failures that a user can act on. Each message is one line that names the thing and the cause."""
 
+import os
 from pathlib import Path
 
 
@@ -14,7 +15,7 @@ class InputError(ZsvmrError, ValueError):
 class VideoError(ZsvmrError):
     """One video cannot be read. A batch can go on with the others."""
 
-    def __init__(self, path: Path | str, reason: str | None) -> None:
+    def __init__(self, path: str | os.PathLike[str], reason: str | None) -> None:
         super().__init__(path, reason)
         self.path, self.reason = Path(path), reason or "cannot be read"
 

@@ -12,7 +12,7 @@ from av.filter import Graph
 from av.video.reformatter import ColorPrimaries, ColorTrc
 
 from zsvmr.export.hdr import HDR_CURVES, tone_mapping
-from zsvmr.video.picture import Posture, assumed_matrix
+from zsvmr.video.picture import Orientation, assumed_matrix
 from zsvmr.video.player import Shown
 
 BT709_MATRIX, BT2020_MATRIX = 1, 9
@@ -55,10 +55,10 @@ class Canvas:
     def primaries(self) -> int:
         return ColorPrimaries.BT2020 if self.curve in HDR_CURVES else ColorPrimaries.BT709
 
-    def draw(self, pictures: Iterable[Shown], posture: Posture) -> Iterator[Shown]:
+    def draw(self, pictures: Iterable[Shown], orientation: Orientation) -> Iterator[Shown]:
         """The same pictures, deinterlaced, upright, and centred between black bars if their shape differs."""
         for form, alike in groupby(pictures, lambda shown: Form.of(shown.frame)):
-            graph, waiting = self._graph(form, posture), deque[Shown]()
+            graph, waiting = self._graph(form, orientation), deque[Shown]()
             for count, shown in enumerate(chain(alike, [None])):
                 if shown:
                     shown.frame.pts = count
@@ -67,13 +67,13 @@ class Canvas:
                 for frame in _ready(graph):
                     yield replace(waiting.popleft(), frame=frame)
 
-    def _graph(self, form: Form, posture: Posture) -> Graph:
-        across, down = posture.size(form.width, form.height)
+    def _graph(self, form: Form, orientation: Orientation) -> Graph:
+        across, down = orientation.size(form.width, form.height)
         scale = min(self.width / across, self.height / down)
         size = [_even(round(across * scale)), _even(round(down * scale))]
         if self.width - size[0] <= 2 and self.height - size[1] <= 2:
             size = [self.width, self.height]
-        width, height = size[::-1] if posture.transpose else size
+        width, height = size[::-1] if orientation.transpose else size
         scaling = f"{width}:{height}:flags={SCALING}" + (":in_color_matrix=bt709" if form.is_untagged_hd else "")
         encoding = f"out_range=tv:out_color_matrix={self.matrix}"
         steps = [("scale", f"{scaling}:{encoding}")]
@@ -82,9 +82,9 @@ class Canvas:
         if form.is_interlaced:
             steps.insert(0, ("bwdif", "mode=send_frame"))
         turns = [
-            ("transpose", "cclock_flip", posture.transpose),
-            ("hflip", "", posture.hflip),
-            ("vflip", "", posture.vflip),
+            ("transpose", "cclock_flip", orientation.transpose),
+            ("hflip", "", orientation.hflip),
+            ("vflip", "", orientation.vflip),
             ("pad", f"{self.width}:{self.height}:-1:-1", size != [self.width, self.height]),
         ]
         steps += [("format", "yuv420p"), *((name, arguments) for name, arguments, is_needed in turns if is_needed)]

@@ -49,7 +49,7 @@ class Film:
 
     def add(self, source: Source, span: Span, advance: Callable[[float], None]) -> None:
         """Append a stretch, from the start of the frame on screen. `advance` hears of the seconds done in it."""
-        pictures = self._canvas.draw(source.pictures(span), source.posture)
+        pictures = self._canvas.draw(source.pictures(span), source.orientation)
         first = next(pictures)
         start = first.time if abs(span.start - first.time) <= source.track.period + ROUNDING else span.start
         length = max(1, ceil((span.end - ROUNDING - start) * self._rate)) * self._parts

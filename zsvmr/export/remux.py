@@ -13,8 +13,8 @@ from av.container import OutputContainer
 from zsvmr.export.source import Source
 from zsvmr.moments import Span
 from zsvmr.video import VideoInfo
+from zsvmr.video.gops import Gops
 from zsvmr.video.reader import ROUNDING
-from zsvmr.video.runs import Runs
 from zsvmr.video.skim import stands_alone
 from zsvmr.video.track import REORDERING, Coded, Track, restamp
 
@@ -66,7 +66,7 @@ def remux(source: Source, span: Span, output: OutputContainer) -> float:
 
 def _keyframe(track: Track, time: float) -> float:
     """The last keyframe at or before `time`, or the one before that if it gives no picture by itself."""
-    runs = Runs(track)
+    runs = Gops(track)
     run = runs.at(time)
     return run.start if stands_alone(track, run) else runs.at(run.start - track.period).start
 

@@ -35,7 +35,7 @@ class Source:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.track, self.info, self.posture = probe(path)
+        self.track, self.info, self.orientation = probe(path)
         self._sound_track: Track | None = None
 
     @cached_property

@@ -11,7 +11,7 @@ from typing import Any
 
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError, ZsvmrError
-from zsvmr.store.pipeline import Advanced, Encoded, Failed, Job, Outcome, encode_jobs
+from zsvmr.store.pipeline import Advanced, Encoded, Failed, Outcome, ScanJob, encode_jobs
 
 PARTS_A_JOB = 2
 CPUS_A_TASK = 4
@@ -19,7 +19,7 @@ RETRIES = 5
 """How often a job is started again after its worker dies."""
 
 
-def encode_on_cluster(jobs: Sequence[Job], encoder: Encoder, address: str) -> Generator[Outcome, None, None]:
+def encode_on_cluster(jobs: Sequence[ScanJob], encoder: Encoder, address: str) -> Generator[Outcome, None, None]:
     """Like `encode_jobs`. Every node needs zsvmr, the model, and the videos at the same path."""
     ray = _import_ray()
     ours = not ray.is_initialized()
@@ -31,7 +31,7 @@ def encode_on_cluster(jobs: Sequence[Job], encoder: Encoder, address: str) -> Ge
             pickle.dumps(encoder),
             list(reversed(jobs)),
         )
-        free, running = _slots(ray.nodes()), dict[Any, tuple[Job, dict[str, int]]]()
+        free, running = _slots(ray.nodes()), dict[Any, tuple[ScanJob, dict[str, int]]]()
         while todo or running:
             while todo and free:
                 job, slot = todo.pop(), free.pop()
@@ -75,7 +75,7 @@ def _slots(nodes: list[dict[str, Any]]) -> list[dict[str, int]]:
     return slots or [{"num_cpus": 1}]  # A cluster that scales up from nothing starts nodes on demand.
 
 
-def _outcomes(ray: Any, finished: Any, job: Job) -> Iterator[Outcome]:
+def _outcomes(ray: Any, finished: Any, job: ScanJob) -> Iterator[Outcome]:
     try:
         outcomes = ray.get(finished)
     except ray.exceptions.RayTaskError as error:
@@ -88,7 +88,7 @@ def _outcomes(ray: Any, finished: Any, job: Job) -> Iterator[Outcome]:
             yield Advanced(len(outcome.times) * job.gap)
 
 
-def _work(job: Job, packed: bytes) -> list[Outcome]:
+def _work(job: ScanJob, packed: bytes) -> list[Outcome]:
     return [outcome for outcome in encode_jobs([job], _unpacked(packed)) if not isinstance(outcome, Advanced)]
 
 

@@ -13,8 +13,8 @@ from zsvmr.store.catalogue import Catalogue
 from zsvmr.store.cluster import PARTS_A_JOB, encode_on_cluster
 from zsvmr.store.files import Files, OnError, Video
 from zsvmr.store.looks import Looks
-from zsvmr.store.pipeline import DECODERS, Advanced, Encoded, Failed, Job, encode_jobs
-from zsvmr.store.scans import PART_SECONDS, Scans, Shelf
+from zsvmr.store.pipeline import DECODERS, Advanced, Encoded, Failed, ScanJob, encode_jobs
+from zsvmr.store.scans import PART_SECONDS, LoadedScans, Scans
 from zsvmr.video import READERS
 
 Sampling = float | Callable[[Footage], Timeline]
@@ -73,7 +73,7 @@ class Indexer:
                 done[video.fingerprint] = False
                 on_error(error)
 
-        jobs: dict[Job, Video] = {}
+        jobs: dict[ScanJob, Video] = {}
         for video, parts in missing.items():
             if video.stamp is None:
                 fail(video, VideoError(video.path, "out of reach, and not indexed with these settings"))
@@ -106,19 +106,19 @@ class Indexer:
         self.progress("Indexing", total, total)
         return done
 
-    def shelf(self, videos: Sequence[Video], gap: float, on_error: OnError) -> Shelf:
+    def load_scans(self, videos: Sequence[Video], gap: float, on_error: OnError) -> LoadedScans:
         """The videos' scans, after encoding any that are missing or damaged."""
-        shelf = self.scans(gap).load(videos)
-        if lacking := [video for video in videos if video.fingerprint not in shelf.parts]:
+        loaded = self.scans(gap).load(videos)
+        if lacking := [video for video in videos if video.fingerprint not in loaded.parts]:
             self._scan(lacking, gap, on_error)
-            shelf = self.scans(gap).load(videos)
-        return shelf
+            loaded = self.scans(gap).load(videos)
+        return loaded
 
-    def _jobs(self, video: Video, parts: list[int], gap: float, ray: str | None) -> list[Job]:
+    def _jobs(self, video: Video, parts: list[int], gap: float, ray: str | None) -> list[ScanJob]:
         """A job opens the file and seeks once, so a video is cut into no more jobs than can run side by side."""
         size = PARTS_A_JOB if ray else -(-len(parts) // DECODERS)
         return [
-            Job(video.path, tuple(parts[first : first + size]), self.files.reader, gap, self.exact)
+            ScanJob(video.path, tuple(parts[first : first + size]), self.files.reader, gap, self.exact)
             for first in range(0, len(parts), size)
         ]
 
@@ -128,11 +128,11 @@ class Indexer:
 
 @dataclass(frozen=True, eq=False)
 class StoredFootage:
-    """One video as `Footage`. Its scan at `gap` may be at hand already, on `shelf`."""
+    """One video as `Footage`. Its scan at `gap` may be at hand already, in `loaded`."""
 
     indexer: Indexer
     video: Video
-    shelf: Shelf | None = None
+    loaded: LoadedScans | None = None
     gap: float | None = None
 
     @property
@@ -140,8 +140,8 @@ class StoredFootage:
         return self.video.duration
 
     def scan(self, gap: float) -> Timeline:
-        shelf = self.shelf if self.shelf and gap == self.gap else self.indexer.shelf([self.video], gap, reraise)
-        return shelf.timeline(self.video)
+        loaded = self.loaded if self.loaded and gap == self.gap else self.indexer.load_scans([self.video], gap, reraise)
+        return loaded.timeline(self.video)
 
     def look(self, times: Times) -> Timeline:
         return self.indexer.looks().look(self.video, times)

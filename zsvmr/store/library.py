@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from zsvmr.moments import Span, Times, Vectors
 from zsvmr.store.files import OnError, Video, first_copies
 from zsvmr.store.indexer import Indexer, Sampling, StoredFootage
-from zsvmr.store.scans import Shelf
+from zsvmr.store.scans import LoadedScans
 
 
 class Library:
     """Videos that are ready to be searched, as they were when it was made."""
 
-    def __init__(self, footage: Sequence[StoredFootage], shelf: Shelf | None) -> None:
-        self.footage, self.shelf = tuple(footage), shelf
+    def __init__(self, footage: Sequence[StoredFootage], loaded: LoadedScans | None) -> None:
+        self.footage, self.loaded = tuple(footage), loaded
 
     @classmethod
     def open(
@@ -29,9 +29,9 @@ class Library:
             done = indexer.prepare(videos, sampling, on_error) if index else {}
             ready = [video for video in videos if done.get(video.fingerprint, index or indexer.looks().count(video))]
             return cls([StoredFootage(indexer, video) for video in ready], None)
-        shelf = indexer.shelf(videos, sampling, on_error) if index else indexer.scans(sampling).load(videos)
-        ready = [video for video in videos if video.fingerprint in shelf.parts]
-        return cls([StoredFootage(indexer, video, shelf, sampling) for video in ready], shelf)
+        loaded = indexer.load_scans(videos, sampling, on_error) if index else indexer.scans(sampling).load(videos)
+        ready = [video for video in videos if video.fingerprint in loaded.parts]
+        return cls([StoredFootage(indexer, video, loaded, sampling) for video in ready], loaded)
 
     def __len__(self) -> int:
         return len(self.footage)
@@ -50,10 +50,10 @@ class Library:
 
     def shortlist(self, queries: Vectors, count: int, within: Span) -> list[StoredFootage]:
         """The `count` videos whose best frames for the query vectors add up highest. All, if there is no scan."""
-        if self.shelf is None or len(self) <= count:
+        if self.loaded is None or len(self) <= count:
             return list(self.footage)
         runs, starts, owners, times = self._layout
-        scores = np.concatenate([self.shelf.pack[run] @ query for query in queries for run in runs])
+        scores = np.concatenate([self.loaded.pack[run] @ query for query in queries for run in runs])
         scores = scores.reshape(len(queries), -1)
         gap = self.footage[0].gap or 0
         scores[:, (times < within.start - gap) | (times > within.end + gap)] = -np.inf
@@ -64,9 +64,9 @@ class Library:
     @cached_property
     def _layout(self) -> tuple[list[slice], NDArray[np.intp], NDArray[np.intp], Times]:
         """The pack's unbroken runs of our rows; and along them, each part's start and video, and each row's time."""
-        assert self.shelf
+        assert self.loaded
         owned = [
-            (part, owner) for owner, video in enumerate(self.videos) for part in self.shelf.parts[video.fingerprint]
+            (part, owner) for owner, video in enumerate(self.videos) for part in self.loaded.parts[video.fingerprint]
         ]
         owned = sorted(((part, owner) for part, owner in owned if len(part.times)), key=lambda pair: pair[0].first_row)
         runs: list[slice] = []

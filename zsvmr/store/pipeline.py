@@ -24,7 +24,7 @@ WAITING_FRAMES = 32 * DECODERS
 
 
 @dataclass(frozen=True)
-class Job:
+class ScanJob:
     """Some parts of one video, for one decoder. `exact` turns off cheap sample times and the reuse of vectors."""
 
     path: Path
@@ -35,7 +35,7 @@ class Job:
 
 
 class Encoded(NamedTuple):
-    job: Job
+    job: ScanJob
     part: int
     times: Times
     vectors: Vectors
@@ -50,19 +50,19 @@ class Advanced(NamedTuple):
 
 
 class Failed(NamedTuple):
-    job: Job
+    job: ScanJob
     error: VideoError
 
 
 class _Picture(NamedTuple):
-    job: Job
+    job: ScanJob
     time: float
     pixels: Pixels | None
     """None where the picture has not changed since the last one that was encoded."""
 
 
 class _PartEnd(NamedTuple):
-    job: Job
+    job: ScanJob
     part: int
     unreadable: tuple[Span, ...]
 
@@ -71,7 +71,7 @@ Outcome = Encoded | Advanced | Failed
 _Item = _Picture | _PartEnd | Failed | Exception | None
 
 
-def encode_jobs(jobs: Sequence[Job], encoder: Encoder) -> Generator[Outcome, None, None]:
+def encode_jobs(jobs: Sequence[ScanJob], encoder: Encoder) -> Generator[Outcome, None, None]:
     """Yield each part as it is finished. A video that cannot be read yields `Failed`, and the others go on."""
     items: queue.Queue[_Item] = queue.Queue(WAITING_FRAMES)
     todo, stop = iter(jobs), threading.Event()
@@ -91,7 +91,7 @@ def encode_jobs(jobs: Sequence[Job], encoder: Encoder) -> Generator[Outcome, Non
                 decoder.join(0.01)
 
 
-def _decode_all(todo: Iterator[Job], fit: Fit, items: "queue.Queue[_Item]", stop: threading.Event) -> None:
+def _decode_all(todo: Iterator[ScanJob], fit: Fit, items: "queue.Queue[_Item]", stop: threading.Event) -> None:
     for job in todo:
         try:
             for item in _decode(job, fit):
@@ -103,7 +103,7 @@ def _decode_all(todo: Iterator[Job], fit: Fit, items: "queue.Queue[_Item]", stop
     items.put(None)
 
 
-def _decode(job: Job, fit: Fit) -> Iterator[_Item]:
+def _decode(job: ScanJob, fit: Fit) -> Iterator[_Item]:
     """Each part starts afresh, so that its vectors are the same whether or not the run was resumed there."""
     with open_video(job.path, job.reader) as reader:
         for part in job.parts:
@@ -119,8 +119,8 @@ def _decode(job: Job, fit: Fit) -> Iterator[_Item]:
 
 
 def _encode_all(items: "queue.Queue[_Item]", decoders: int, encoder: Encoder) -> Iterator[Outcome]:
-    times: dict[Job, list[float]] = defaultdict(list)
-    vectors: dict[Job, list[Vectors]] = defaultdict(list)
+    times: dict[ScanJob, list[float]] = defaultdict(list)
+    vectors: dict[ScanJob, list[Vectors]] = defaultdict(list)
     while decoders:
         size = encoder.batch  # The first call loads the tower, while the decoders get ahead.
         batch = [items.get(), *_take(items, size - 1)]

@@ -37,7 +37,7 @@ class Part(NamedTuple):
         return slice(self.first_row, self.first_row + len(self.times))
 
 
-class Shelf(NamedTuple):
+class LoadedScans(NamedTuple):
     """A pack, memory-mapped, and by fingerprint the parts of each video that is whole in it."""
 
     pack: Vectors
@@ -111,7 +111,7 @@ class Scans:
             row = (*key, first_row, clock, checksum(clock, vectors), precision)
             database.execute("INSERT INTO scans VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
-    def load(self, videos: Sequence[Video]) -> Shelf:
+    def load(self, videos: Sequence[Video]) -> LoadedScans:
         """Map the pack and check these videos' parts. A damaged part is struck out, so that it counts as missing."""
         with self.catalogue.using() as database, database:
             database.execute("BEGIN")
@@ -131,7 +131,7 @@ class Scans:
                 sql = "DELETE FROM scans WHERE series = ? AND fingerprint = ? AND part = ? AND first_row = ?"
                 database.executemany(sql, damaged)
         whole = (video.fingerprint for video in videos if len(parts[video.fingerprint]) == part_count(video))
-        return Shelf(pack, {fingerprint: parts[fingerprint] for fingerprint in whole})
+        return LoadedScans(pack, {fingerprint: parts[fingerprint] for fingerprint in whole})
 
     def _of(self, videos: Sequence[Video]) -> tuple[str, str]:
         return self.series, json.dumps([video.fingerprint for video in videos])

@@ -10,10 +10,10 @@ import av
 from zsvmr.errors import InputError, VideoError
 from zsvmr.frames import Fit, Frame
 from zsvmr.moments import Span
-from zsvmr.video.picture import Painter, Posture
+from zsvmr.video.gops import Gops
+from zsvmr.video.picture import Orientation, Painter
 from zsvmr.video.probe import probe
 from zsvmr.video.reader import ROUNDING, Reader
-from zsvmr.video.runs import Runs
 from zsvmr.video.skim import stands_alone
 from zsvmr.video.track import Track
 
@@ -33,9 +33,9 @@ class DecordReader(Reader):
         except ImportError:
             raise InputError("decord is not installed: pip install 'zsvmr[decord]'") from None
         self._path, self._failures = path, (decord.DECORDError, RuntimeError)
-        track, self.info, posture = probe(path)
+        track, self.info, orientation = probe(path)
         with closing(track):
-            self._times = self._checked_times(track, posture)
+            self._times = self._checked_times(track, orientation)
         try:
             self._video = decord.VideoReader(str(path.absolute()), num_threads=1)
         except self._failures:
@@ -43,14 +43,14 @@ class DecordReader(Reader):
         if len(self._video) != len(self._times):
             raise self._refusal("this file")
         # decord turns frames upright itself, but leaves their pixels as wide as they were stored.
-        self._painter = Painter(Posture(posture.pixel_aspect ** (-1 if posture.transpose else 1)))
+        self._painter = Painter(Orientation(orientation.pixel_aspect ** (-1 if orientation.transpose else 1)))
 
-    def _checked_times(self, track: Track, posture: Posture) -> list[float]:
+    def _checked_times(self, track: Track, orientation: Orientation) -> list[float]:
         if track.codec not in CODECS.get(track.format, ()):
             raise self._refusal(f"{track.codec} in {track.format} files")
         if not track.labelled:
             raise self._refusal("AVI files with B-frames")
-        if posture.transpose ^ posture.hflip ^ posture.vflip:
+        if orientation.transpose ^ orientation.hflip ^ orientation.vflip:
             raise self._refusal("mirrored video")
         times, key = [], 0.0
         for coded in track.packets(0):
@@ -62,7 +62,7 @@ class DecordReader(Reader):
             times.append(coded.time)
         if track.damage.spans:
             raise self._refusal("damaged files")
-        if not stands_alone(track, Runs(track).at(self.info.duration)):
+        if not stands_alone(track, Gops(track).at(self.info.duration)):
             raise self._refusal("video whose keyframes are not whole pictures")
         return sorted(times)
 

@@ -20,7 +20,7 @@ MAX_OVERHANG = 16
 
 
 @dataclass(frozen=True)
-class Posture:
+class Orientation:
     """How stored frames become upright: widen the pixels, then transpose, then flip."""
 
     pixel_aspect: Fraction = Fraction(1)
@@ -52,21 +52,21 @@ def assumed_matrix(frame: av.VideoFrame) -> Colorspace | None:
 class Painter:
     """Scales and converts in one step, and turns only the small result."""
 
-    def __init__(self, posture: Posture) -> None:
-        self._posture = posture
+    def __init__(self, orientation: Orientation) -> None:
+        self._orientation = orientation
         self._scaler = VideoReformatter()
 
     def paint(self, frame: av.VideoFrame, fit: Fit) -> Pixels:
-        posture, width, height = self._posture, fit.width, fit.height
+        orientation, width, height = self._orientation, fit.width, fit.height
         if fit.crop:
-            across, down = posture.size(frame.width, frame.height)
+            across, down = orientation.size(frame.width, frame.height)
             scale = max(width / across, height / down)
             width = min(max(width, round(across * scale)), width * MAX_OVERHANG)
             height = min(max(height, round(down * scale)), height * MAX_OVERHANG)
-        pixels = self._scaled(frame, *((height, width) if posture.transpose else (width, height)))
-        if posture.transpose:
+        pixels = self._scaled(frame, *((height, width) if orientation.transpose else (width, height)))
+        if orientation.transpose:
             pixels = pixels.swapaxes(0, 1)
-        pixels = pixels[:: -1 if posture.vflip else 1, :: -1 if posture.hflip else 1]
+        pixels = pixels[:: -1 if orientation.vflip else 1, :: -1 if orientation.hflip else 1]
         top, left = (height - fit.height) // 2, (width - fit.width) // 2
         return np.array(pixels[top : top + fit.height, left : left + fit.width], np.uint8, order="C")
 

@@ -9,10 +9,10 @@ import av
 from zsvmr.errors import VideoError
 from zsvmr.video.container import blaming, main_sound
 from zsvmr.video.damage import Damage, transport_cut
-from zsvmr.video.picture import Posture
+from zsvmr.video.gops import Gops
+from zsvmr.video.picture import Orientation
 from zsvmr.video.player import Player, decode
 from zsvmr.video.reader import VideoInfo
-from zsvmr.video.runs import Runs
 from zsvmr.video.skim import decodes
 from zsvmr.video.surveyed import SurveyedTrack, open_track
 from zsvmr.video.track import Track
@@ -23,7 +23,7 @@ SHORTFALL = 1.0
 """A sound file may end this much earlier than its header says."""
 
 
-def probe(path: Path) -> tuple[Track, VideoInfo, Posture]:
+def probe(path: Path) -> tuple[Track, VideoInfo, Orientation]:
     """The caller closes the track."""
     with blaming(path), ExitStack() as on_failure:
         track = open_track(path, Damage())
@@ -32,13 +32,13 @@ def probe(path: Path) -> tuple[Track, VideoInfo, Posture]:
         frame = _first_frame(track)
         if track.format in ("gif", "apng") and len(list(islice(track.packets(0), 2))) < 2:
             raise VideoError(path, "a still image, not a video")
-        posture = Posture.of(track.stream, frame)
+        orientation = Orientation.of(track.stream, frame)
         container = track.container
         tags = [track.stream.metadata, container.metadata, *(each.metadata for each in container.streams)]
         sound = stream.codec_context if (stream := main_sound(container)) else None
         info = VideoInfo(
             duration,
-            *posture.size(frame.width, frame.height),
+            *orientation.size(frame.width, frame.height),
             rate=track.rate,
             timecode=next((tag[name] for tag in tags for name in tag if name.lower() == "timecode"), None),
             has_audio=sound is not None,
@@ -50,7 +50,7 @@ def probe(path: Path) -> tuple[Track, VideoInfo, Posture]:
             audio_channels=sound.channels if sound else 0,
         )
         on_failure.pop_all()
-    return track, info, posture
+    return track, info, orientation
 
 
 def _measure(track: Track) -> float:
@@ -88,8 +88,8 @@ def _promised_end(track: Track) -> float:
 
 
 def _ends_whole(track: Track, end: float) -> bool:
-    run = Runs(track).at(end)
-    return not run.packets or decodes(track, run, run.packets[-1])
+    gop = Gops(track).at(end)
+    return not gop.packets or decodes(track, gop, gop.packets[-1])
 
 
 def _first_frame(track: Track) -> av.VideoFrame:

@@ -10,11 +10,11 @@ import av
 from zsvmr.frames import Fit, Frame
 from zsvmr.moments import Span
 from zsvmr.video.container import blaming
+from zsvmr.video.gops import Gop, Gops
 from zsvmr.video.picture import Painter
 from zsvmr.video.player import Player
 from zsvmr.video.probe import probe
 from zsvmr.video.reader import ROUNDING, Reader
-from zsvmr.video.runs import Run, Runs
 from zsvmr.video.sampling import cheap_times
 from zsvmr.video.skim import hardware_context, on_screen, skim
 from zsvmr.video.surveyed import open_track
@@ -27,9 +27,9 @@ HARDWARE_SECONDS = 60
 
 class PyAVReader(Reader):
     def __init__(self, path: Path) -> None:
-        self._track, self.info, posture = probe(path)
-        self._runs = Runs(self._track)
-        self._painter = Painter(posture)
+        self._track, self.info, orientation = probe(path)
+        self._gops = Gops(self._track)
+        self._painter = Painter(orientation)
         self._player: Player | None = None
         self._is_large = self.info.width * self.info.height > CHEAP_PIXELS
 
@@ -41,12 +41,12 @@ class PyAVReader(Reader):
         waiting = deque(min(max(0.0, float(time)), self.info.duration) for time in times)
         with blaming(self._track.path):
             while waiting:
-                run = self._runs.at(waiting[0])
+                gop = self._gops.at(waiting[0])
                 batch = [waiting.popleft()]
-                while waiting and batch[-1] <= waiting[0] and run.holds(waiting[0]):
+                while waiting and batch[-1] <= waiting[0] and gop.holds(waiting[0]):
                     batch.append(waiting.popleft())
-                for time, skimmed in zip(batch, self._skim(run, batch, fit) or [None] * len(batch), strict=True):
-                    frame = skimmed or self._play(run, time, fit)
+                for time, skimmed in zip(batch, self._skim(gop, batch, fit) or [None] * len(batch), strict=True):
+                    frame = skimmed or self._play(gop, time, fit)
                     yield None if frame and self._is_stale(frame, time) else frame
 
     def _is_stale(self, frame: Frame, time: float) -> bool:
@@ -57,21 +57,21 @@ class PyAVReader(Reader):
     def _sample_times(self, span: Span, gap: float) -> Sequence[float]:
         if not self._is_large or not self._track.labelled or self._track.stream.codec_context.codec.intra_only:
             return super()._sample_times(span, gap)
-        return cheap_times(span, gap, self.info.duration, self._runs.keyframes(span.start, span.end + gap))
+        return cheap_times(span, gap, self.info.duration, self._gops.keyframes(span.start, span.end + gap))
 
-    def _skim(self, run: Run, times: list[float], fit: Fit) -> list[Frame | None]:
-        if not self._track.labelled or not (wanted := on_screen(run, times)):
+    def _skim(self, gop: Gop, times: list[float], fit: Fit) -> list[Frame | None]:
+        if not self._track.labelled or not (wanted := on_screen(gop, times)):
             return []
         frames: dict[float, Frame] = {}
         for context in (self._hardware, self._track.stream.codec_context):
             if context and (missing := [coded for coded in wanted if coded.time not in frames]):
-                for time, frame in skim(context, run, missing):
+                for time, frame in skim(context, gop, missing):
                     frames[time] = Frame(time, self._painter.paint(frame, fit))
         return [frames.get(coded.time) for coded in wanted]
 
-    def _play(self, run: Run, time: float, fit: Fit) -> Frame | None:
+    def _play(self, gop: Gop, time: float, fit: Fit) -> Frame | None:
         self._player = self._player or Player(open_track(self._track.path, self._track.damage))
-        shown = self._player.at(time, run.start)
+        shown = self._player.at(time, gop.start)
         return Frame(shown.time, self._painter.paint(shown.frame, fit)) if shown else None
 
     @cached_property

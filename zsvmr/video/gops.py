@@ -1,4 +1,4 @@
-"""Cut a track into runs, each from one keyframe to the next, that can be decoded on their own."""
+"""Cut a track into groups of pictures (GOPs), each from one keyframe to the next, that decode on their own."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ MAX_PACKETS, MAX_BYTES = 1200, 128 << 20
 
 
 @dataclass(frozen=True)
-class Run:
+class Gop:
     """All that is needed to show the times from the keyframe at `start` until `end`.
 
-    A run too long to hold comes in several parts with the same start, and with no packets.
+    A GOP too long to hold comes in several parts with the same start, and with no packets.
     """
 
     start: float
@@ -25,24 +25,24 @@ class Run:
         return time + ROUNDING < self.end
 
 
-class Runs:
-    """Finds the run for a time, by reading on if it is near and by seeking if not."""
+class Gops:
+    """Finds the GOP for a time, by reading on if it is near and by seeking if not."""
 
     def __init__(self, track: Track) -> None:
         self._track = track
-        self._current: Run | None = None
-        self._following: Iterator[Run] = iter(())
+        self._current: Gop | None = None
+        self._following: Iterator[Gop] = iter(())
 
-    def at(self, time: float) -> Run:
-        run = self._current
-        if run is None or not run.start <= max(time, self._track.first) + ROUNDING < run.end + 2 * (
-            run.end - run.start
+    def at(self, time: float) -> Gop:
+        gop = self._current
+        if gop is None or not gop.start <= max(time, self._track.first) + ROUNDING < gop.end + 2 * (
+            gop.end - gop.start
         ):
-            self._following, run = _split(self._track.packets(time)), None
-        while run is None or not run.holds(time):
-            run = next(self._following)
-        self._current = run
-        return run
+            self._following, gop = _split(self._track.packets(time)), None
+        while gop is None or not gop.holds(time):
+            gop = next(self._following)
+        self._current = gop
+        return gop
 
     def keyframes(self, start: float, end: float) -> list[float]:
         """The times of the keyframes in [start, end)."""
@@ -56,14 +56,14 @@ class Runs:
         return sorted(times)
 
 
-def _split(packets: Iterator[Coded]) -> Iterator[Run]:
-    """The last run never ends. Frames stored after a keyframe but shown before it belong to the earlier run."""
+def _split(packets: Iterator[Coded]) -> Iterator[Gop]:
+    """The last GOP never ends. Frames stored after a keyframe but shown before it belong to the earlier GOP."""
     start, size, whole = -inf, 0, True
     held: list[Coded] = []
     following: Coded | None = None
     for coded in packets:
         if following and coded.time >= following.time:
-            yield Run(start, following.time, held if whole else [])
+            yield Gop(start, following.time, held if whole else [])
             start, held, size, whole, following = following.time, [following], 0, True, None
         if coded.key and start == -inf:
             start = coded.time
@@ -74,9 +74,9 @@ def _split(packets: Iterator[Coded]) -> Iterator[Run]:
             size += coded.packet.size
         if len(held) > MAX_PACKETS or size > MAX_BYTES:
             if not following:
-                yield Run(start, held[len(held) // 2].time, [])
+                yield Gop(start, held[len(held) // 2].time, [])
             held, size, whole = [], 0, False
     if following:
-        yield Run(start, following.time, held if whole else [])
+        yield Gop(start, following.time, held if whole else [])
         start, held, whole = following.time, [following], True
-    yield Run(start, inf, held if whole else [])
+    yield Gop(start, inf, held if whole else [])
