@@ -19,8 +19,8 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from zsvmr.atomic import replacing
+from zsvmr.methods.man.glove import split_words
 from zsvmr.moments import Vectors, unit
-from zsvmr.training.glove import split_words
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MAX_TOKENS, BATCH, PART = 64, 32, 512

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from zsvmr.training.glove import Glove
+from zsvmr.methods.man.glove import Glove
 
 WORDS, WIDTH = 400_000, 300
 

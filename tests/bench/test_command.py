@@ -10,7 +10,7 @@ import pytest
 from tests.fakes import write_colour_video
 from tests.sample import SCENES
 from zsvmr.bench import Videos, load_dataset
-from zsvmr.bench.run import Run
+from zsvmr.bench.experiment import Experiment
 from zsvmr.bench.staging import Delayed, Opening
 from zsvmr.locator import Locator
 
@@ -168,7 +168,7 @@ def rewrite_video(labels, monkeypatch):
     ids=["nothing", "settings", "split", "video", "labels", "code"],
 )
 def test_a_run_resumes_unless_something_changed(bench, labels, monkeypatch, store_path, change, options, asked_again):
-    asked, ask = [], Run._ask
+    asked, ask = [], Experiment._ask
 
     def interrupted_once(self, video, queries):
         asked.append(video)
@@ -176,7 +176,7 @@ def test_a_run_resumes_unless_something_changed(bench, labels, monkeypatch, stor
             raise KeyboardInterrupt
         return ask(self, video, queries)
 
-    monkeypatch.setattr(Run, "_ask", interrupted_once)
+    monkeypatch.setattr(Experiment, "_ask", interrupted_once)
     bench(labels, *PAPER, exit_code=130)
     [journal] = (store_path / "bench").iterdir()
     journal.write_text(journal.read_text() + '\n["half a li')

@@ -6,8 +6,8 @@ import pytest
 
 from zsvmr.bench import Label, load_dataset
 from zsvmr.bench.benchmarks import BENCHMARKS
+from zsvmr.bench.corpus import VideoFiles
 from zsvmr.bench.names import Names
-from zsvmr.bench.sources import VideoFiles
 from zsvmr.errors import InputError
 from zsvmr.moments import Span
 

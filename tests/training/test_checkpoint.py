@@ -12,9 +12,10 @@ from tests.fakes import ColourEncoder
 from zsvmr.errors import ModelError
 from zsvmr.language.query import Query
 from zsvmr.methods.base import Request
+from zsvmr.methods.man import tensorfile
+from zsvmr.methods.man.checkpoint import KIND
 from zsvmr.moments import Span, Timeline
-from zsvmr.training import load_man, tensorfile
-from zsvmr.training.checkpoint import KIND
+from zsvmr.training import load_man
 
 FORMAT_1 = Path(__file__).with_name("format-1.safetensors")
 """Trained on colour videos by the first release. Never write it again: it stands for the files that users keep."""
@@ -30,10 +31,10 @@ def test_a_checkpoint_of_the_first_format_still_gives_its_answers():
 
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):
-    card, arrays = tensorfile.read_tensors(FORMAT_1, KIND)
+    metadata, arrays = tensorfile.read_tensors(FORMAT_1, KIND)
     with monkeypatch.context() as patch:
         patch.setattr(tensorfile, "FORMAT_VERSION", tensorfile.FORMAT_VERSION + 1)
-        tensorfile.write_tensors(tmp_path / "new", KIND, card, arrays)
+        tensorfile.write_tensors(tmp_path / "new", KIND, metadata, arrays)
     with pytest.raises(ModelError, match=r"new: has format .* upgrade zsvmr"):
         load_man(tmp_path / "new", ColourEncoder())
 

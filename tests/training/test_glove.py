@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from zsvmr.errors import InputError
-from zsvmr.training.glove import Glove
+from zsvmr.methods.man.glove import Glove
 
 CLEAN = "the 0.5 -1\ncat 1e-1 2\ncafé 3 4\nParis 5 6\n"
 ROWS = np.array([[0.5, -1], [0.1, 2], [3, 4], [5, 6]], np.float32)

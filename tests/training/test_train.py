@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from tests.fakes import write_colour_video
 from tests.training.generated import SMALL
 from zsvmr.bench import Label
+from zsvmr.methods.man.checkpoint import KIND
+from zsvmr.methods.man.tensorfile import read_tensors
 from zsvmr.moments import Span
 from zsvmr.training import fit
-from zsvmr.training.checkpoint import KIND
 from zsvmr.training.examples import label_ious
 from zsvmr.training.recipe import Recipe
-from zsvmr.training.tensorfile import read_tensors
 
 
 def refused(result, cause):

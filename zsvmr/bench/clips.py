@@ -43,7 +43,7 @@ def read_vectors(path: Path, *names: str) -> Vectors:
 
 
 @dataclass(frozen=True, eq=False)
-class Clips:
+class FeatureFootage:
     """Clip i runs from i to i + 1 times `step` seconds."""
 
     vectors: Vectors
@@ -93,7 +93,7 @@ class ClipFiles:
             step, duration = self._clip_seconds, self._clip_seconds * len(vectors)
         else:
             raise InputError(f"the labels give no duration for {video}: add one, or clip_seconds to features.json")
-        clips = Clips(vectors[: int(np.ceil(duration / step - 1e-6))], step, duration)
+        clips = FeatureFootage(vectors[: int(np.ceil(duration / step - 1e-6))], step, duration)
         shape = (NOISE_PICTURES, vectors.shape[1])
         return stage(clips, self._dataset, lambda frames: unit(np.random.default_rng(self._seed).normal(size=shape)))
 

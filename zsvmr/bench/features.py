@@ -10,9 +10,9 @@ from typing import cast
 import numpy as np
 
 from zsvmr.bench.clips import SUFFIXES, ClipFiles, Paired, read_array, read_vectors
+from zsvmr.bench.corpus import Corpus
 from zsvmr.bench.labels import Dataset
 from zsvmr.bench.records import Records, seconds
-from zsvmr.bench.sources import Source
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, ModelError
 from zsvmr.frames import Fit, Pixels
@@ -24,16 +24,16 @@ log = logging.getLogger(__name__)
 
 
 class Features:
-    """A `Source`. If the folder has only features to cluster, `videos` gives those to score."""
+    """A `Corpus`. If the folder has only features to cluster, `videos` gives those to score."""
 
-    def __init__(self, folder: Path, dataset: Dataset, *, videos: Source | None = None, seed: int = 0) -> None:
+    def __init__(self, folder: Path, dataset: Dataset, *, videos: Corpus | None = None, seed: int = 0) -> None:
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
         self.folder, self._dataset = folder, dataset
         self.name, clip_seconds = _read_manifest(folder / "features.json")
         has_video, has_cluster = (folder / "video").is_dir(), (folder / "cluster").is_dir()
         self._clustering = ClipFiles(folder / "cluster", dataset, None, seed) if has_cluster else None
-        self._scoring: Source
+        self._scoring: Corpus
         if videos and has_cluster and not has_video:
             self._scoring = videos
         else:

@@ -7,27 +7,27 @@ from pathlib import Path
 import numpy as np
 
 from zsvmr.bench.benchmarks import BENCHMARKS, how_to_get
+from zsvmr.bench.corpus import Videos
+from zsvmr.bench.experiment import Experiment
 from zsvmr.bench.features import Features
 from zsvmr.bench.journal import Answers
 from zsvmr.bench.predictions import Predictions, save_predictions
 from zsvmr.bench.report import Report, Reporter
-from zsvmr.bench.run import Run
-from zsvmr.bench.sources import Videos
 from zsvmr.errors import InputError
 from zsvmr.moments import Progress
 from zsvmr.store.files import OnError
 
 
-def index_first(run: Run, ray: str | None) -> None:
+def index_first(run: Experiment, ray: str | None) -> None:
     """Index the videos together, which keeps the decoder and the model busier than one video at a time."""
     dataset = run.dataset
     if not run.videos:
-        if isinstance(run.source, Features):
-            raise InputError(f"{run.source.folder}: no features for any video, such as {dataset.labels[0].video}")
+        if isinstance(run.corpus, Features):
+            raise InputError(f"{run.corpus.folder}: no features for any video, such as {dataset.labels[0].video}")
         hint = how_to_get(dataset.name, dataset.split) if dataset.name in BENCHMARKS else "--data names their folder"
         raise InputError(f"{dataset.folder}: none of the videos is here, such as {dataset.labels[0].video}. {hint}")
-    if isinstance(run.source, Videos):
-        paths = [run.source.files(video)[0] for video in run.videos]
+    if isinstance(run.corpus, Videos):
+        paths = [run.corpus.files(video)[0] for video in run.videos]
         if ray:
             run.locator.index(paths, ray=ray)
         if not dataset.lead_in and dataset.rule != "didemo":  # Those splits may want other frames.
@@ -35,7 +35,12 @@ def index_first(run: Run, ray: str | None) -> None:
 
 
 def accuracy(
-    runs: Mapping[str, Run], reporter: Reporter, progress: Progress, on_error: OnError, *, save: Path | None = None
+    runs: Mapping[str, Experiment],
+    reporter: Reporter,
+    progress: Progress,
+    on_error: OnError,
+    *,
+    save: Path | None = None,
 ) -> Report:
     """The first run in full, and how the others differ from it. They take each video in turn, and so share its work."""
     first, *_ = runs.values()
@@ -43,7 +48,7 @@ def accuracy(
 
     def answer(video: str) -> list[Answers]:
         if not first.dataset.by_video[video][0].duration:
-            durations[video] = first.source.footage(video).duration
+            durations[video] = first.corpus.footage(video).duration
         return [run.answer(video) for run in runs.values()]
 
     done = first.each_video(answer, progress, on_error)
@@ -63,7 +68,7 @@ def accuracy(
     return result
 
 
-def probe(run: Run, reporter: Reporter, progress: Progress, on_error: OnError) -> Report:
+def probe(run: Experiment, reporter: Reporter, progress: Progress, on_error: OnError) -> Report:
     """Table 1 of Luo et al."""
     done = run.each_video(run.probe, progress, on_error)
     labels = tuple(label for video in done for label in run.dataset.by_video[video])
@@ -73,15 +78,15 @@ def probe(run: Run, reporter: Reporter, progress: Progress, on_error: OnError) -
     return reporter.describe(scorer, scores) | {"baselines": chance} | _origin(run)
 
 
-def _origin(run: Run) -> Report:
+def _origin(run: Experiment) -> Report:
     encoder, settings = run.locator.encoder, run.settings
     model = {"model": encoder.name, "model_identity": encoder.identity}
     return {"method": settings["method"], **model, "seed": settings["seed"], "settings": settings}
 
 
-def _save(path: Path, run: Run, answers: Answers) -> None:
+def _save(path: Path, run: Experiment, answers: Answers) -> None:
     """Each moment names its video by a path that opens from here, where there is one."""
-    files = isinstance(run.source, Videos)
-    paths = {video: str(run.source.files(video)[0]) if files else video for video in run.videos}
+    files = isinstance(run.corpus, Videos)
+    paths = {video: str(run.corpus.files(video)[0]) if files else video for video in run.videos}
     labels = (label for label in run.dataset.labels if label.id in answers)
     save_predictions(path, (replace(each, video=paths[each.video]) for label in labels for each in answers[label.id]))

@@ -10,10 +10,10 @@ import numpy as np
 
 from zsvmr import __version__
 from zsvmr.bench.benchmarks import published
+from zsvmr.bench.corpus import VideoFiles
 from zsvmr.bench.labels import Dataset, Label
 from zsvmr.bench.predictions import Predictions, read_predictions
-from zsvmr.bench.scoring import Scorer, Scores
-from zsvmr.bench.sources import VideoFiles
+from zsvmr.bench.scoring import Figures, Scorer
 from zsvmr.language import PARSERS
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class Reporter:
     def of_no_answers(self) -> Report:
         """The baselines alone."""
         scorer = self.scorer(self.dataset)
-        return self.describe(scorer, Scores(0, {}, {})) | _baselines(scorer, _durations(self.dataset))
+        return self.describe(scorer, Figures(0, {}, {})) | _baselines(scorer, _durations(self.dataset))
 
     def of_predictions(self, predictions: Predictions, scorer: Scorer, durations: Mapping[str, float]) -> Report:
         """`durations` are for the videos whose labels state none."""
@@ -53,7 +53,7 @@ class Reporter:
             report["by_simple_queries"] = _breakdown(scorer, predictions, _simple_queries)
         return report
 
-    def describe(self, scorer: Scorer, scores: Scores) -> Report:
+    def describe(self, scorer: Scorer, scores: Figures) -> Report:
         """The figures, what they were measured on, and what the papers report for the same split."""
         whole, scored = self.dataset, len(scorer.dataset.labels)
         papers = {

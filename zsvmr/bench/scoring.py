@@ -17,7 +17,7 @@ BLIND_SHARES = {"the first 45%": 0.45, "the whole video": 1.0}
 
 
 @dataclass(frozen=True)
-class Scores:
+class Figures:
     """Figures in percent. There are no intervals where all the queries are of one video."""
 
     queries: int
@@ -40,7 +40,7 @@ class Scorer:
             _, kinds, counts = np.unique([str(label.kind) for label in dataset.labels], False, True, True)
             self._weights /= counts[kinds]
 
-    def score(self, predictions: Predictions, among: NDArray[np.bool_] | None = None) -> Scores:
+    def score(self, predictions: Predictions, among: NDArray[np.bool_] | None = None) -> Figures:
         """The figures over all queries, or `among` some."""
         among = np.ones(len(self._videos), dtype=bool) if among is None else among
         marks, present = self._evaluator.mark(predictions), self._evaluator.present
@@ -51,17 +51,17 @@ class Scorer:
             samples["AUROC"] = self._aurocs(sureness(predictions)[among], present[among], self._videos[among])
         return self._summary(samples, among)
 
-    def average(self, marks: Marks, among: NDArray[np.bool_] | None = None) -> Scores:
+    def average(self, marks: Marks, among: NDArray[np.bool_] | None = None) -> Figures:
         """The mean of each mark, over the queries to which it applies."""
         among = np.ones(len(self._videos), dtype=bool) if among is None else among
         return self._summary(self._means(marks, among), among)
 
-    def gain(self, predictions: Predictions, over: Predictions) -> Scores:
+    def gain(self, predictions: Predictions, over: Predictions) -> Figures:
         """The difference between two sets of answers, query by query, which is far tighter than their intervals."""
         marks, others = self._evaluator.mark(predictions), self._evaluator.mark(over)
         return self.average({name: marks[name] - others[name] for name in marks})
 
-    def blind(self, durations: Mapping[str, float]) -> dict[str, Scores]:
+    def blind(self, durations: Mapping[str, float]) -> dict[str, Figures]:
         """The figures of answers that ignore the query. Empty unless every video's duration is known."""
         lengths = np.array([label.duration or durations.get(label.video, np.nan) for label in self.dataset.labels])
         if np.isnan(lengths).any() or not self._evaluator.present.any():
@@ -110,7 +110,7 @@ class Scorer:
             aurocs.append(yes @ (np.cumsum(no) - no / 2) / pairs if pairs else np.nan)
         return np.array(aurocs)
 
-    def _summary(self, samples: Marks, among: NDArray[np.bool_]) -> Scores:
+    def _summary(self, samples: Marks, among: NDArray[np.bool_]) -> Figures:
         percents = {name: 100 * values for name, values in samples.items() if not np.isnan(values[0])}
         intervals = {}
         if np.ptp(self._videos[among]):
@@ -118,10 +118,10 @@ class Scorer:
                 low, high = np.nanpercentile(values[1:], [2.5, 97.5]).round(2).tolist()
                 intervals[name] = low, high
         metrics = {name: round(float(values[0]), 2) for name, values in percents.items()}
-        return Scores(int(among.sum()), metrics, intervals)
+        return Figures(int(among.sum()), metrics, intervals)
 
 
-def score(dataset: Dataset, answers: Mapping[str, Sequence[Found]]) -> Scores:
+def score(dataset: Dataset, answers: Mapping[str, Sequence[Found]]) -> Figures:
     """Score answers by label id, best first. Videos with no entry are left out."""
     predictions = Predictions.of(dataset, answers)
     return Scorer(predictions.dataset).score(predictions)

@@ -13,8 +13,8 @@ from zsvmr.methods import METHODS
 from zsvmr.moments import Progress
 
 if TYPE_CHECKING:
-    from zsvmr.bench import Dataset, Source
-    from zsvmr.bench.run import Run
+    from zsvmr.bench import Corpus, Dataset
+    from zsvmr.bench.experiment import Experiment
     from zsvmr.locator import Locator
 
 EVERY_ABLATION = "all"
@@ -33,7 +33,7 @@ _FOOTAGE_OPTIONS = ("model", "device", "precision", "decoder", "exact", "seed")
 """A change to one of these needs another encoder or other footage, not just another method."""
 
 
-def build_runs(dataset: "Dataset", options: Settings, progress: Progress) -> dict[str, "Run"]:
+def build_runs(dataset: "Dataset", options: Settings, progress: Progress) -> dict[str, "Experiment"]:
     """The runs, by what each changes, such as `k=5`. The one that changes nothing is called "", and comes first."""
     if options["library"] and (dataset.lead_in or dataset.rule == "didemo"):
         raise InputError("--library searches whole videos, which this split does not show")
@@ -67,7 +67,7 @@ def _changes(sweeps: tuple[str, ...]) -> Iterator[tuple[str, str, Any]]:
             yield f"{flag}={value}", str(known[flag].name), known[flag].type.convert(value, known[flag], context)
 
 
-def open_source(dataset: "Dataset", options: Settings, progress: Progress, seed: int) -> "tuple[Source, Locator]":
+def open_corpus(dataset: "Dataset", options: Settings, progress: Progress, seed: int) -> "tuple[Corpus, Locator]":
     """The dataset's footage, and a locator with the encoder that goes with it.
 
     The locator's method is a stand-in: a checkpoint can only be loaded once that encoder is known.
@@ -86,14 +86,16 @@ def open_source(dataset: "Dataset", options: Settings, progress: Progress, seed:
     return features, build_locator(plain | {"model": features.encoder(encoder)}, progress)
 
 
-def _new_run(dataset: "Dataset", options: Settings, progress: Progress) -> "Run":
-    from zsvmr.bench.run import LibraryRun, Run
+def _new_run(dataset: "Dataset", options: Settings, progress: Progress) -> "Experiment":
+    from zsvmr.bench.experiment import Experiment, LibraryExperiment
 
-    source, locator = open_source(dataset, options, progress, options["seed"] or 0)
-    return _with_method((LibraryRun if options["library"] else Run)(dataset, source, locator, {}), options)
+    corpus, locator = open_corpus(dataset, options, progress, options["seed"] or 0)
+    return _with_method(
+        (LibraryExperiment if options["library"] else Experiment)(dataset, corpus, locator, {}), options
+    )
 
 
-def _with_method(run: "Run", options: Settings) -> "Run":
+def _with_method(run: "Experiment", options: Settings) -> "Experiment":
     from zsvmr.bench import Features
     from zsvmr.bench.journal import stamp
 
@@ -106,7 +108,7 @@ def _with_method(run: "Run", options: Settings) -> "Run":
             settings[each.name.strip("_")] = getattr(method, each.name)
     if checkpoint := options["checkpoint"]:
         settings |= {"checkpoint": str(checkpoint), "checkpoint_stamp": stamp([Path(checkpoint)])}
-    if isinstance(run.source, Features):
-        method = run.source.suit(method)
-        settings["features"] = str(run.source.folder)
+    if isinstance(run.corpus, Features):
+        method = run.corpus.suit(method)
+        settings["features"] = str(run.corpus.folder)
     return replace(run, locator=run.locator.using(method), settings=settings | {"parser": method.parser})

@@ -14,10 +14,10 @@ HEADLINES = ("R1@0.3", "R1@0.5", "R1@0.7", "Rank@1", "Rank@5", "mIoU", "mAP", "A
 """The figures that a sweep or a breakdown shows."""
 WIDE = 200
 
-Figures = Mapping[str, Any]
+Fields = Mapping[str, Any]
 
 
-def print_report(report: Figures) -> None:
+def print_report(report: Fields) -> None:
     for line in _heading(report):
         click.echo(printable(line))
     columns = {report.get("method", "predictions"): report} if report["metrics"] else {}
@@ -37,13 +37,13 @@ def print_report(report: Figures) -> None:
         _print_table(["sweep", *headlines, "change in mIoU"], rows)
 
 
-def print_figures(columns: Mapping[str, Figures]) -> None:
+def print_figures(columns: Mapping[str, Fields]) -> None:
     """A row for each metric. Each column has `metrics`, and may have `intervals`."""
     names = dict.fromkeys(name for figures in columns.values() for name in figures["metrics"])
     _print_table(["", *columns], ([name, *(_cell(figures, name) for figures in columns.values())] for name in names))
 
 
-def _heading(report: Figures) -> Iterable[str]:
+def _heading(report: Fields) -> Iterable[str]:
     name = " ".join(filter(None, (report["dataset"], report["split"])))
     yield f"{name}: {report['queries']:,} queries in {report['videos']:,} videos"
     if report["partial"]:
@@ -65,7 +65,7 @@ def _heading(report: Figures) -> Iterable[str]:
     )
 
 
-def _cell(figures: Figures, name: str, *, sign: str = "") -> str:
+def _cell(figures: Fields, name: str, *, sign: str = "") -> str:
     if name not in figures.get("metrics", {}):
         return ""
     interval = figures.get("intervals", {}).get(name)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from zsvmr.cli.bench import EXIT_ERROR, dataset_options
-from zsvmr.cli.bench_runs import open_source
+from zsvmr.cli.bench_runs import open_corpus
 from zsvmr.cli.console import complain, printable, reporting
 from zsvmr.cli.options import Settings, model_options, reader_options
 from zsvmr.errors import VideoError
@@ -78,13 +78,13 @@ def command(output: Path, as_json: bool, **options: Any) -> None:
         split = options["split"] or ("train" if options["dataset"].lower() in BENCHMARKS else None)
         dataset = load_dataset(options["dataset"], options["data"], split=split)
         design = replace(DIDEMO if dataset.rule == "didemo" else Design(), **_given(Design, options))
-        source, locator = open_source(dataset, options, progress, recipe.seed)
+        corpus, locator = open_corpus(dataset, options, progress, recipe.seed)
 
         from zsvmr.training.train import train
 
         choices = {name: options[name] for name in ("glove", "device", "force")}
         outcome = train(
-            dataset, source, locator, output, design=design, recipe=recipe, progress=progress, on_error=fail, **choices
+            dataset, corpus, locator, output, design=design, recipe=recipe, progress=progress, on_error=fail, **choices
         )
     if as_json:
         summary = {"checkpoint": str(output), "best_epoch": best_of(outcome.epochs).number}

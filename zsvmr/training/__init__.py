@@ -1,5 +1,5 @@
 """Train the Moment Alignment Network, and load what was trained. Importing this package does not import torch."""
 
-from zsvmr.training.checkpoint import load_man
+from zsvmr.methods.man.checkpoint import load_man
 
 __all__ = ["load_man"]

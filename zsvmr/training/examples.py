@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from zsvmr.bench import Dataset, Label
-from zsvmr.bench.run import Run
+from zsvmr.bench.experiment import Experiment
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError
 from zsvmr.methods.man import Design
+from zsvmr.methods.man.checkpoint import Backbone
+from zsvmr.methods.man.glove import split_words
 from zsvmr.methods.man.inputs import WordVectors, cut_clips, is_cut, make_sample
 from zsvmr.methods.man.network import POSITIVE_IOU
 from zsvmr.moments import Progress, Span, Vectors
 from zsvmr.store.files import OnError
-from zsvmr.training.checkpoint import Backbone
-from zsvmr.training.glove import split_words
 from zsvmr.training.recipe import Example
 
 logger = logging.getLogger(__name__)
@@ -44,14 +44,14 @@ def label_ious(label: Label, spans: Sequence[Span], *, opinions: bool) -> Vector
 
 
 def make_examples(
-    run: Run, design: Design, words: WordVectors, progress: Progress, on_error: OnError
+    run: Experiment, design: Design, words: WordVectors, progress: Progress, on_error: OnError
 ) -> dict[str, list[Example]]:
     """The examples of each video that can be read."""
     dataset, examples = run.dataset, {}
     for number, video in enumerate(run.videos):
         progress("Reading features", number, len(run.videos))
         try:
-            if not len(timeline := run.source.footage(video).scan(design.gap)):
+            if not len(timeline := run.corpus.footage(video).scan(design.gap)):
                 raise VideoError(video, "no frames")
         except VideoError as error:
             on_error(error)

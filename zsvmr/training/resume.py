@@ -10,10 +10,10 @@ import torch
 
 from zsvmr.errors import InputError, ModelError
 from zsvmr.methods.man import Design
+from zsvmr.methods.man.checkpoint import KIND, Backbone, save_checkpoint, set_weights, weights_of
 from zsvmr.methods.man.network import Network
-from zsvmr.training.checkpoint import KIND, Backbone, save_checkpoint, set_weights, weights_of
+from zsvmr.methods.man.tensorfile import Arrays, Metadata, is_ours, read_tensors, write_tensors
 from zsvmr.training.recipe import Epoch, Recipe, best_of
-from zsvmr.training.tensorfile import Arrays, Card, is_ours, read_tensors, write_tensors
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ class RunFiles:
         }
         write_tensors(self.state, RESUME_KIND, record, weights_of(network) | moments)
 
-    def _read_state(self) -> tuple[Card, Arrays] | None:
+    def _read_state(self) -> tuple[Metadata, Arrays] | None:
         best = read_tensors(self.checkpoint, KIND)[0]["training"]
         self._check(self.checkpoint, best)
         if len(best["epochs"]) == 1 and not self.state.exists():
@@ -85,6 +85,6 @@ class RunFiles:
         self._check(self.state, record)
         return record, arrays
 
-    def _check(self, path: Path, record: Card) -> None:
+    def _check(self, path: Path, record: Metadata) -> None:
         if changed := [name.replace("_", "-") for name, value in self._run.items() if record["run"].get(name) != value]:
             raise InputError(f"{path}: comes from a run that differs in {', '.join(changed)}; {_ADVICE}")

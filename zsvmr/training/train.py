@@ -4,26 +4,26 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from zsvmr.bench import Dataset, Features, Scores, Source
+from zsvmr.bench import Corpus, Dataset, Features, Figures
+from zsvmr.bench.experiment import Experiment
 from zsvmr.bench.journal import digest, stamp
 from zsvmr.bench.measure import index_first
 from zsvmr.bench.predictions import Predictions
-from zsvmr.bench.run import Run
 from zsvmr.bench.scoring import Scorer
 from zsvmr.errors import InputError, ModelError
 from zsvmr.locator import Locator
 from zsvmr.methods import METHODS
 from zsvmr.methods.base import Method
 from zsvmr.methods.man import Design, Man
+from zsvmr.methods.man.checkpoint import load_man
+from zsvmr.methods.man.glove import Glove, split_words
 from zsvmr.methods.man.inputs import WordVectors
 from zsvmr.methods.man.network import POSITIVE_IOU, Network
 from zsvmr.moments import Progress, no_progress
 from zsvmr.store.files import OnError
 from zsvmr.store.indexer import reraise
-from zsvmr.training.checkpoint import load_man
 from zsvmr.training.examples import describe_backbone, make_examples
 from zsvmr.training.fit import fit
-from zsvmr.training.glove import Glove, split_words
 from zsvmr.training.recipe import Epoch, Recipe
 from zsvmr.training.resume import RunFiles
 
@@ -40,13 +40,13 @@ class Outcome:
     training_queries: int
     validation_videos: list[str]
     epochs: list[Epoch]
-    scores: dict[str, Scores]
-    gain: Scores | None
+    scores: dict[str, Figures]
+    gain: Figures | None
 
 
 def train(
     dataset: Dataset,
-    source: Source,
+    corpus: Corpus,
     locator: Locator,
     checkpoint: Path,
     *,
@@ -60,11 +60,11 @@ def train(
 ) -> Outcome:
     """Write the best epoch's network to `checkpoint`, going on from where an earlier run of the same kind stopped."""
     encoder = locator.encoder
-    if not glove and isinstance(source, Features) and (source.folder / FOLDER_WORDS).exists():
-        glove = source.folder / FOLDER_WORDS
+    if not glove and isinstance(corpus, Features) and (corpus.folder / FOLDER_WORDS).exists():
+        glove = corpus.folder / FOLDER_WORDS
     words: WordVectors = Glove(glove) if glove else encoder.token_vectors
     # An untrained network asks for the same frames as a trained one.
-    run = Run(_with_words(dataset), source, locator.using(Man(Network(design, 1, 1), words)), {})
+    run = Experiment(_with_words(dataset), corpus, locator.using(Man(Network(design, 1, 1), words)), {})
     backbone = describe_backbone(run.dataset, encoder, words, glove)
     labels = digest([run.dataset.by_video[video] for video in run.videos])
     files = RunFiles(checkpoint, design, recipe, backbone, labels, force=force)
@@ -91,21 +91,21 @@ def _with_words(dataset: Dataset) -> Dataset:
     return replace(dataset, labels=tuple(label for label in dataset.labels if split_words(label.query)))
 
 
-def _compare(run: Run, man: Man, progress: Progress) -> tuple[dict[str, Scores], Scores | None]:
+def _compare(run: Experiment, man: Man, progress: Progress) -> tuple[dict[str, Figures], Figures | None]:
     """Score man, adaptive and the query-blind answers, as `zsvmr bench` would."""
     scorer, trained = Scorer(run.dataset), _predict(run, man, progress)
     scores, gain = {"man": scorer.score(trained)}, None
     try:
         adaptive = METHODS["adaptive"]()
-        zero_shot = _predict(run, run.source.suit(adaptive) if isinstance(run.source, Features) else adaptive, progress)
+        zero_shot = _predict(run, run.corpus.suit(adaptive) if isinstance(run.corpus, Features) else adaptive, progress)
     except ModelError as error:
         logger.warning("no comparison with adaptive: %s", error)
     else:
         scores["adaptive"], gain = scorer.score(zero_shot), scorer.gain(trained, zero_shot)
-    return scores | scorer.blind({video: run.source.footage(video).duration for video in run.videos}), gain
+    return scores | scorer.blind({video: run.corpus.footage(video).duration for video in run.videos}), gain
 
 
-def _predict(run: Run, method: Method, progress: Progress) -> Predictions:
+def _predict(run: Experiment, method: Method, progress: Progress) -> Predictions:
     run = replace(run, locator=run.locator.using(method), settings=run.settings | {"method": method.name})
     answers = run.each_video(run.answer, progress, reraise)
     run.journal.discard()

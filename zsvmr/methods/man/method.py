@@ -25,7 +25,7 @@ _CLEAR_DIRECTION, _STRANGE = 0.3, 0.2
 
 @dataclass(frozen=True, eq=False)
 class Man:
-    """`zsvmr.training.load_man` makes one from a checkpoint. `origin` names the checkpoint in messages."""
+    """`checkpoint.load_man` makes one from a checkpoint. `origin` names the checkpoint in messages."""
 
     name: ClassVar[str] = "man"
 

@@ -16,37 +16,37 @@ from zsvmr.errors import ModelError
 FORMAT_VERSION = 1
 
 Arrays = dict[str, NDArray[Any]]
-Card = dict[str, Any]
+Metadata = dict[str, Any]
 
 
-def write_tensors(path: Path, kind: str, card: Card, arrays: Arrays) -> None:
+def write_tensors(path: Path, kind: str, metadata: Metadata, arrays: Arrays) -> None:
     """Replace the file whole. The same content always gives the same bytes."""
-    card = card | {"kind": kind, "format_version": FORMAT_VERSION}
-    metadata = {"zsvmr": json.dumps(card | {"crc32": _checksum(card, arrays)}, sort_keys=True)}
+    metadata = metadata | {"kind": kind, "format_version": FORMAT_VERSION}
+    header = {"zsvmr": json.dumps(metadata | {"crc32": _checksum(metadata, arrays)}, sort_keys=True)}
     with replacing(path) as draft:
-        draft.write_bytes(save(arrays, metadata))
+        draft.write_bytes(save(arrays, header))
 
 
-def read_tensors(path: Path, kind: str) -> tuple[Card, Arrays]:
+def read_tensors(path: Path, kind: str) -> tuple[Metadata, Arrays]:
     if not path.is_file():
         raise ModelError(f"{path}: {'a folder, not a file' if path.is_dir() else 'no such file'}")
     try:
         with safe_open(path, "numpy") as file:
-            card = json.loads((file.metadata() or {}).get("zsvmr", "{}"))
-            if card.get("kind") != kind:
+            metadata = json.loads((file.metadata() or {}).get("zsvmr", "{}"))
+            if metadata.get("kind") != kind:
                 raise ModelError(f"{path}: not a {kind} written by `zsvmr train`")
-            if (version := card["format_version"]) > FORMAT_VERSION:
+            if (version := metadata["format_version"]) > FORMAT_VERSION:
                 raise ModelError(f"{path}: has format {version}, and this zsvmr reads {FORMAT_VERSION}; upgrade zsvmr")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
-        if card.pop("crc32") != _checksum(card, arrays):
+        if metadata.pop("crc32") != _checksum(metadata, arrays):
             raise ModelError(f"{path}: damaged; its checksum does not match")
     except (SafetensorError, ValueError, LookupError, TypeError, AttributeError):
         raise ModelError(f"{path}: damaged, or not a {kind} written by `zsvmr train`") from None
-    return card, arrays
+    return metadata, arrays
 
 
-def _checksum(card: Card, arrays: Arrays) -> int:
-    total = zlib.crc32(json.dumps(card, sort_keys=True).encode())
+def _checksum(metadata: Metadata, arrays: Arrays) -> int:
+    total = zlib.crc32(json.dumps(metadata, sort_keys=True).encode())
     for name, array in sorted(arrays.items()):
         total = zlib.crc32(f"{name} {array.dtype.str} {array.shape}".encode(), total)
         total = zlib.crc32(np.ascontiguousarray(array).data, total)

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from zsvmr.bench.corpus import Corpus
 from zsvmr.bench.journal import Answers, Journal, digest, stamp
 from zsvmr.bench.labels import Dataset, Label
 from zsvmr.bench.predictions import DEPTHS
 from zsvmr.bench.probe import probe_video
-from zsvmr.bench.sources import Source
 from zsvmr.errors import InputError, VideoError
 from zsvmr.language import check_query
 from zsvmr.locator import Locator
@@ -23,11 +23,11 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Run:
+class Experiment:
     """One method with one set of `settings`, which must name everything else that its answers depend on."""
 
     dataset: Dataset
-    source: Source
+    corpus: Corpus
     locator: Locator
     settings: dict[str, Any]
 
@@ -41,7 +41,7 @@ class Run:
     @cached_property
     def videos(self) -> list[str]:
         """Those of the dataset's videos that are at hand."""
-        return [video for video in self.dataset.by_video if self.source.files(video)]
+        return [video for video in self.dataset.by_video if self.corpus.files(video)]
 
     def each_video(self, work: Callable[[str], Result], progress: Progress, on_error: OnError) -> dict[str, Result]:
         """Do `work` on each video at hand. One that cannot be read goes to `on_error` and is left out."""
@@ -69,14 +69,14 @@ class Run:
     def probe(self, video: str) -> dict[str, list[float]]:
         """Table 1's marks for each of a video's labels."""
         labels = self.dataset.by_video[video]
-        timeline = self.locator.method.sample(self.source.footage(video))
+        timeline = self.locator.method.sample(self.corpus.footage(video))
         return probe_video(timeline, labels, self.locator.encoder.encode_texts([label.query for label in labels]))
 
     def _stamp(self, video: str) -> str:
-        return stamp(self.source.files(video))
+        return stamp(self.corpus.files(video))
 
     def _ask(self, video: str, labels: list[Label]) -> Answers:
-        footage = self.source.footage(video)
+        footage = self.corpus.footage(video)
         if self.locator.method.name != "man":  # It reads words, and would load the text tower for nothing.
             self.locator.prepare(label.query for label in labels)
         answers = {}
@@ -87,7 +87,7 @@ class Run:
         return answers
 
 
-class LibraryRun(Run):
+class LibraryExperiment(Experiment):
     """Each query searches all of the videos at once."""
 
     @cached_property
@@ -98,7 +98,7 @@ class LibraryRun(Run):
     @cached_property
     def _names(self) -> dict[str, str]:
         """The labels' name for each file."""
-        return {str(self.source.files(video)[0]): video for video in self.videos}
+        return {str(self.corpus.files(video)[0]): video for video in self.videos}
 
     @cached_property
     def _library_stamp(self) -> str:
@@ -108,7 +108,7 @@ class LibraryRun(Run):
         return self._library_stamp
 
     def _ask(self, video: str, labels: list[Label]) -> Answers:
-        footage = self.locator.footage(self.source.files(video)[0])
+        footage = self.locator.footage(self.corpus.files(video)[0])
         # The library holds copies of one video once, under any of their paths.
         own = {str(each.path): video for each in self._library.videos if each.fingerprint == footage.video.fingerprint}
         if not own:

@@ -10,11 +10,12 @@ from zsvmr import __version__
 from zsvmr.encoders.base import Encoder
 from zsvmr.encoders.devices import pick_device
 from zsvmr.errors import ModelError
-from zsvmr.methods.man import Design, Man
+from zsvmr.methods.man.design import Design
+from zsvmr.methods.man.glove import Glove
 from zsvmr.methods.man.inputs import WordVectors
+from zsvmr.methods.man.method import Man
+from zsvmr.methods.man.tensorfile import Arrays, Metadata, read_tensors, write_tensors
 from zsvmr.moments import Vectors
-from zsvmr.training.glove import Glove
-from zsvmr.training.tensorfile import Arrays, Card, read_tensors, write_tensors
 
 if TYPE_CHECKING:
     from zsvmr.methods.man.network import Network
@@ -46,51 +47,51 @@ def set_weights(network: "Network", arrays: Arrays) -> None:
     network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})
 
 
-def save_checkpoint(path: Path, network: "Network", backbone: Backbone, training: Card) -> None:
+def save_checkpoint(path: Path, network: "Network", backbone: Backbone, training: Metadata) -> None:
     """`training` is a record for people and for resuming; loading does not depend on it."""
-    card = {
+    metadata = {
         "written_by": f"zsvmr {__version__}",
         "design": asdict(network.design),
         "features": {"name": backbone.name, "identity": backbone.identity, "width": network.feature_width},
         "words": {"file": backbone.word_file, "probe": backbone.probe_text, "width": network.word_width},
         "training": training,
     }
-    write_tensors(path, KIND, card, weights_of(network) | {"word_probe": np.ascontiguousarray(backbone.probe)})
+    write_tensors(path, KIND, metadata, weights_of(network) | {"word_probe": np.ascontiguousarray(backbone.probe)})
 
 
 def load_man(checkpoint: Path, encoder: Encoder, *, device: str = "auto") -> Man:
     """The method that a checkpoint holds. Raises `ModelError` if it was trained on other features or word vectors."""
     checkpoint = Path(checkpoint)
-    card, arrays = read_tensors(checkpoint, KIND)
-    features = card["features"]
+    metadata, arrays = read_tensors(checkpoint, KIND)
+    features = metadata["features"]
     if features["identity"] != encoder.identity:
         given = "other weights of that name" if encoder.name == features["name"] else encoder.name
         raise ModelError(
             f"{checkpoint}: trained on the features of {features['name']}, not of {given}; "
             "give the --model or --features that it was trained with"
         )
-    words = _find_words(checkpoint, card["words"], arrays["word_probe"], encoder)
+    words = _find_words(checkpoint, metadata["words"], arrays["word_probe"], encoder)
 
     from zsvmr.methods.man.network import Network
 
-    network = Network(Design(**card["design"]), features["width"], card["words"]["width"])
+    network = Network(Design(**metadata["design"]), features["width"], metadata["words"]["width"])
     set_weights(network, arrays)
     return Man(network.to(pick_device(device)).eval(), words, str(checkpoint))
 
 
-def _find_words(checkpoint: Path, card: Card, probe: Vectors, encoder: Encoder) -> WordVectors:
+def _find_words(checkpoint: Path, metadata: Metadata, probe: Vectors, encoder: Encoder) -> WordVectors:
     """The token table, or the word file: beside the checkpoint, or where it lay in training."""
     sources: dict[str, WordVectors]
-    if card["file"] is None:
+    if metadata["file"] is None:
         sources = {f"the token table of {encoder.name}": encoder.token_vectors}
     else:
         # A Windows path splits at both kinds of slash, so the name is found whichever system wrote it.
-        places = [checkpoint.parent / PureWindowsPath(card["file"]).name, Path(card["file"])]
+        places = [checkpoint.parent / PureWindowsPath(metadata["file"]).name, Path(metadata["file"])]
         sources = {str(place): Glove(place) for place in places if place.is_file()}
     if not sources:
-        raise ModelError(f"{checkpoint}: its word vectors, {card['file']}, are missing; put that file beside it")
+        raise ModelError(f"{checkpoint}: its word vectors, {metadata['file']}, are missing; put that file beside it")
     for words in sources.values():
-        given = words(card["probe"])
+        given = words(metadata["probe"])
         if given.shape == probe.shape and np.linalg.norm(given - probe) <= 0.01 * np.linalg.norm(probe):
             return words
     raise ModelError(f"{checkpoint}: trained with other word vectors than those in {' or '.join(sources)}")

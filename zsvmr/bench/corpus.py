@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Source(Protocol):
+class Corpus(Protocol):
     def files(self, video: str) -> list[Path]:
         """What the video's footage is made from, the video or its features first. Empty if it is missing."""
 
