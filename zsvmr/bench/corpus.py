@@ -1,6 +1,5 @@
 """Where a dataset's footage comes from."""
 
-import logging
 import os
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -15,12 +14,11 @@ from zsvmr.bench.names import Names
 from zsvmr.bench.staging import NOISE_PICTURES, stage
 from zsvmr.errors import InputError, VideoError
 from zsvmr.moments import Footage, Vectors
+from zsvmr.notices import notify
 from zsvmr.video import find_videos, open_video
 
 if TYPE_CHECKING:
     from zsvmr.locator import Locator
-
-log = logging.getLogger(__name__)
 
 
 class Corpus(Protocol):
@@ -59,7 +57,7 @@ class VideoFiles:
         if len(found) > 1:
             if self._dataset.name not in BENCHMARKS:
                 raise InputError(f"{self._dataset.name}: {video} may be {found[0]} or {found[1]}; give its path")
-            log.warning("some videos are in %s twice; using the first by name", self._dataset.folder)
+            notify("dataset", "some videos are here twice; using the first by name", self._dataset.folder)
         return Path(found[0]) if found else None
 
     @cached_property

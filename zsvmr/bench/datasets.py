@@ -1,6 +1,5 @@
 """From a benchmark's name or a file, and a split, to the labels that are scored."""
 
-import logging
 import re
 from glob import escape
 from pathlib import Path
@@ -11,6 +10,7 @@ from zsvmr.bench.labels import Dataset, Label, Rule
 from zsvmr.bench.own import read_own
 from zsvmr.errors import InputError
 from zsvmr.moments import Span
+from zsvmr.notices import notify
 
 SEARCH_DEPTH = 5
 """How many folders deep an annotation file is looked for."""
@@ -18,8 +18,6 @@ LEAD_INS = {"ood-1": 10.0, "ood-2": 15.0}
 ACTIVITYNET_LEAD_INS = {"ood-1": 30.0, "ood-2": 60.0}
 LONG_MOMENT = 0.5
 """ActivityNet's novel-location splits leave out moments that fill this share of their video or more."""
-
-log = logging.getLogger(__name__)
 
 
 def load_dataset(name: str | Path, data: Path | None = None, *, split: str | None = None, clip: bool = True) -> Dataset:
@@ -101,7 +99,7 @@ def _with_durations(rows: list[Label], data: Path, table: str) -> list[Label]:
     if path := _find(data, table, "charades"):
         durations = upstream.read_charades_durations(path)
         return [row._replace(duration=durations.get(row.video)) for row in rows]
-    log.warning("%s is not in %s, so labels are not clipped to their videos' durations", table, data)
+    notify("dataset", f"{table} is not in {data}, so labels are not clipped to their videos' durations")
     return rows
 
 

@@ -1,6 +1,5 @@
 """A folder of precomputed features, in place of videos and of a model. docs/bench.md gives the layout."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,8 +18,7 @@ from zsvmr.frames import Fit, Pixels
 from zsvmr.language import PARSERS
 from zsvmr.methods.base import Answer, Method, Request
 from zsvmr.moments import Footage, Timeline, Vectors
-
-log = logging.getLogger(__name__)
+from zsvmr.notices import notify
 
 
 class Features:
@@ -68,7 +66,7 @@ class Features:
         )
         if method.parser == "whole" or not self.texts or not any(map(self.lacks, parts)):
             return method
-        log.warning("%s has no text features for the parts of the queries, so they are not taken apart", self.folder)
+        notify("dataset", "no text features for the parts of the queries, so they are not taken apart", self.folder)
         return cast(Method, _Unparsed(method, method.name))
 
     def lacks(self, text: str) -> bool:

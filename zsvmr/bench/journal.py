@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -13,10 +12,9 @@ from typing import Any
 import zsvmr
 from zsvmr.folders import store_folder
 from zsvmr.moments import Moment, Step
+from zsvmr.notices import notify
 
 LIBRARIES = ("av", "numpy", "scikit-learn", "spacy", "torch")
-
-log = logging.getLogger(__name__)
 
 Answers = dict[str, list[Moment]]
 """By label id. Each moment's `video` is a label's name for it."""
@@ -55,7 +53,7 @@ class Journal:
             with self._path.open("a", encoding="utf-8") as file:
                 file.write(f"\n{line}")
         except OSError as error:
-            log.warning("%s: %s, so this run cannot be resumed", self._path.parent, error.strerror)
+            notify("store", f"{error.strerror}, so this run cannot be resumed", self._path.parent)
 
     def discard(self) -> None:
         """Call this once the results are delivered."""

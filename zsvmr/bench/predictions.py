@@ -1,7 +1,6 @@
 """Answers to a dataset's queries, as one array: made from a run's answers or read from a file, and saved."""
 
 import json
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,11 +18,10 @@ from zsvmr.bench.names import Names
 from zsvmr.bench.records import MAX_SECONDS, Record, Records, brief, field
 from zsvmr.errors import InputError
 from zsvmr.moments import Moment, Span
+from zsvmr.notices import notify
 
 DEPTHS = {"plain": 5, "qvhighlights": 10, "didemo": 21}
 """How many answers to a query each evaluator reads."""
-
-log = logging.getLogger(__name__)
 
 
 class Found(Protocol):
@@ -103,7 +101,7 @@ def read_predictions(path: Path, dataset: Dataset) -> Predictions:
     if not answered:
         raise InputError(f"{path}: no prediction is for a query of {dataset.name}; check --dataset and --split")
     if strays:
-        log.warning("%s: %d lines are for no query of %s, and were left out", path, strays, dataset.name)
+        notify("dataset", f"{strays} lines are for no query of {dataset.name}, and were left out", path)
     return _tabulate(dataset, rows, {dataset.labels[place].video for place in answered})
 
 

@@ -1,6 +1,5 @@
 """Everything that is said about a set of answers, as one object ready for JSON."""
 
-import logging
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,8 +14,7 @@ from zsvmr.bench.labels import Dataset, Label
 from zsvmr.bench.predictions import Predictions, read_predictions
 from zsvmr.bench.scoring import Figures, Scorer
 from zsvmr.language import PARSERS
-
-log = logging.getLogger(__name__)
+from zsvmr.notices import notify
 
 Report = dict[str, Any]
 
@@ -90,10 +88,11 @@ def _baselines(scorer: Scorer, durations: Mapping[str, float]) -> Report:
     labels = scorer.dataset.labels
     measured = (label for label in labels if label.video in durations)
     if late := [label for label in measured if any(each.start >= durations[label.video] for each in label.windows)]:
-        log.warning("%d labels start after their video ends, such as %r in %s", len(late), late[0].query, late[0].video)
+        example = f"{late[0].query!r} in {late[0].video}"
+        notify("dataset", f"{len(late)} labels start after their video ends, such as {example}")
     blind = scorer.blind(durations)
     if not blind and any(label.windows for label in labels):
-        log.warning("no query-blind baseline: it needs each video's duration, from the labels or from the video")
+        notify("dataset", "no query-blind baseline: it needs each video's duration, from the labels or from the video")
     return {"baselines": {name: asdict(scores) for name, scores in blind.items()}}
 
 

@@ -1,7 +1,6 @@
 """Record an open_clip model's towers as listings. This is the slow, once-only half of `program`."""
 
 import json
-import logging
 import warnings
 from pathlib import Path
 from typing import Any
@@ -16,8 +15,7 @@ from zsvmr.encoders import int8
 from zsvmr.encoders.devices import DTYPES
 from zsvmr.encoders.program import INPUT, Listing, Program, names_in
 from zsvmr.frames import Fit
-
-log = logging.getLogger(__name__)
+from zsvmr.notices import notify
 
 LEAST_AGREEMENT = 0.985
 """The cosine to fp32, on two photos, below which a model is not run in 8 bits."""
@@ -68,7 +66,7 @@ def capture_image(model: Any, fit: Fit, precision: str) -> Listing:
     vectors = [Program(each, torch.device("cpu"))(example) for each in (listing, quantised)]
     if torch.cosine_similarity(vectors[0], vectors[1]).min() >= LEAST_AGREEMENT:
         return quantised
-    log.warning("this model loses too much in 8 bits, so it runs in fp32")
+    notify("model", "this model loses too much in 8 bits, so it runs in fp32")
     return listing
 
 

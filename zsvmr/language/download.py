@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import logging
 import shutil
 import subprocess
 import tempfile
@@ -15,12 +14,11 @@ from filelock import FileLock
 
 from zsvmr.atomic import replacing
 from zsvmr.errors import ModelError
+from zsvmr.notices import notify
 
 RELEASE_URL = "https://github.com/explosion/spacy-models/releases/download/{name}/{name}-py3-none-any.whl"
 RELEASE_SHA256 = "1932429db727d4bff3deed6b34cfc05df17794f4a52eeb26cf8928f7c1a0fb85"
 CONDA_SECONDS, SILENCE_SECONDS = 180, 30
-
-_log = logging.getLogger(__name__)
 
 
 def download(folder: Path) -> None:
@@ -30,7 +28,7 @@ def download(folder: Path) -> None:
         with FileLock(f"{folder}.lock"):
             if folder.is_dir():
                 return
-            _log.warning("Downloading the English parser %s (13 MB) to %s", folder.name, folder.parent)
+            notify("model", f"Downloading the English parser {folder.name} (13 MB) to {folder.parent}")
             with tempfile.TemporaryDirectory() as scratch, replacing(folder) as draft:
                 found = _from_conda(folder.name, Path(scratch, "conda"))
                 shutil.copytree(found or _from_release(folder.name, Path(scratch, "wheel")), draft)

@@ -1,6 +1,5 @@
 """From labels and their footage to what the network is trained on."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,10 +16,9 @@ from zsvmr.methods.man.glove import split_words
 from zsvmr.methods.man.inputs import WordVectors, cut_clips, is_cut, make_sample
 from zsvmr.methods.man.network import POSITIVE_IOU
 from zsvmr.moments import Progress, Span, Vectors
+from zsvmr.notices import notify
 from zsvmr.store.files import OnError
 from zsvmr.training.recipe import Example
-
-logger = logging.getLogger(__name__)
 
 PROBE_WORDS = 12
 AGREEING_ANNOTATORS = 3
@@ -76,9 +74,7 @@ def _check(dataset: Dataset, examples: dict[str, list[Example]], design: Design)
         raise InputError("features differ in width: " + ", ".join(f"{name} has {n}" for n, name in widths.items()))
     pairs = [pair for video in examples for pair in zip(dataset.by_video[video], examples[video], strict=True)]
     if cut := sum(is_cut(label.query, design) for label, _ in pairs):
-        logger.warning("%d of %d queries are cut to their first %d words", cut, len(pairs), design.max_words)
+        notify("dataset", f"{cut} of {len(pairs)} queries are cut to their first {design.max_words} words")
     if missed := sum(bool(label.windows) and each.ious.max() <= POSITIVE_IOU for label, each in pairs):
-        logger.warning(
-            "%d of %d labels have no candidate moment with an IoU above %g; try more --segments or --layout runs",
-            *(missed, len(pairs), POSITIVE_IOU),
-        )
+        lacking = f"{missed} of {len(pairs)} labels have no candidate moment with an IoU above {POSITIVE_IOU:g}"
+        notify("dataset", f"{lacking}; try more --segments or --layout runs")

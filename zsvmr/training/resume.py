@@ -1,6 +1,5 @@
 """The two files of a training run: the checkpoint of its best epoch, and the state after its last."""
 
-import logging
 import os
 from dataclasses import asdict
 from hashlib import sha256
@@ -13,9 +12,8 @@ from zsvmr.methods.man import Design
 from zsvmr.methods.man.checkpoint import KIND, Backbone, save_checkpoint, set_weights, weights_of
 from zsvmr.methods.man.network import Network
 from zsvmr.methods.man.tensorfile import Arrays, Metadata, is_ours, read_tensors, write_tensors
+from zsvmr.notices import notify
 from zsvmr.training.recipe import Epoch, Recipe, best_of
-
-logger = logging.getLogger(__name__)
 
 RESUME_KIND = "resume file"
 _ADVICE = "choose another --output, or use --force to start again"
@@ -59,7 +57,7 @@ class RunFiles:
                 _, number, name = key.split("/")
                 state["state"].setdefault(int(number), {})[name] = torch.tensor(array)
         adam.load_state_dict(state)
-        logger.warning("%s: resuming after epoch %d", self.checkpoint, len(record["epochs"]))
+        notify("model", f"resuming after epoch {len(record['epochs'])}", self.checkpoint)
         return [Epoch(**epoch) for epoch in record["epochs"]]
 
     def save(self, epochs: list[Epoch], network: Network, adam: torch.optim.Adam) -> None:

@@ -1,6 +1,5 @@
 """Train MAN on a dataset, then see whether that paid."""
 
-import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,14 +19,13 @@ from zsvmr.methods.man.glove import Glove, split_words
 from zsvmr.methods.man.inputs import WordVectors
 from zsvmr.methods.man.network import POSITIVE_IOU, Network
 from zsvmr.moments import Progress, no_progress
+from zsvmr.notices import notify
 from zsvmr.store.files import OnError
 from zsvmr.store.indexer import reraise
 from zsvmr.training.examples import describe_backbone, make_examples
 from zsvmr.training.fit import fit
 from zsvmr.training.recipe import Epoch, Recipe
 from zsvmr.training.resume import RunFiles
-
-logger = logging.getLogger(__name__)
 
 FOLDER_WORDS = "words.txt"
 """The word vectors that a folder of features may bring, in GloVe's format."""
@@ -71,7 +69,7 @@ def train(
 
     index_first(run, None)
     if missing := len(run.dataset.by_video) - len(run.videos):
-        logger.warning("%d of %d videos are missing, and are left out", missing, len(run.dataset.by_video))
+        notify("dataset", f"{missing} of {len(run.dataset.by_video)} videos are missing, and are left out")
     examples = make_examples(run, design, words, progress, on_error)
     held = recipe.hold_back(examples)
     training = [each for video in examples if video not in held for each in examples[video]]
@@ -99,7 +97,7 @@ def _compare(run: Experiment, man: Man, progress: Progress) -> tuple[dict[str, F
         adaptive = METHODS["adaptive"]()
         zero_shot = _predict(run, run.corpus.suit(adaptive) if isinstance(run.corpus, Features) else adaptive, progress)
     except ModelError as error:
-        logger.warning("no comparison with adaptive: %s", error)
+        notify("model", f"no comparison with adaptive: {error}")
     else:
         scores["adaptive"], gain = scorer.score(zero_shot), scorer.gain(trained, zero_shot)
     return scores | scorer.blind({video: run.corpus.footage(video).duration for video in run.videos}), gain

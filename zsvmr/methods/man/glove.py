@@ -1,7 +1,6 @@
 """Word vectors from a text file in GloVe's format: on each line, a word and its numbers."""
 
 import codecs
-import logging
 import re
 import threading
 import unicodedata
@@ -11,9 +10,8 @@ import numpy as np
 
 from zsvmr.errors import InputError
 from zsvmr.moments import Vectors
+from zsvmr.notices import notify
 from zsvmr.textfile import read_lines
-
-logger = logging.getLogger(__name__)
 
 _COUNTS = re.compile(r"\s*\d+\s+\d+\s*")
 """word2vec and fastText put the number of words and their width on the first line."""
@@ -52,7 +50,7 @@ class Glove:
                 if key := next(filter(self._has, (word.lower().encode(), word.encode())), None):
                     row[:] = self._vector(key)
         if words and not rows.any():
-            logger.warning("%s has none of the words of %r", self.path, text[:60])
+            notify("query", f"has none of the words of {text[:60]!r}", self.path)
         return rows
 
     def _has(self, word: bytes) -> bool:

@@ -1,6 +1,5 @@
 """A trained Moment Alignment Network as a method."""
 
-import logging
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -11,11 +10,10 @@ from zsvmr.methods.base import Answer, Candidate, Curve, Graph, Request
 from zsvmr.methods.man.inputs import WordVectors, cut_clips, is_cut, make_sample
 from zsvmr.methods.merge import distinct
 from zsvmr.moments import Footage, Span, Timeline
+from zsvmr.notices import notify
 
 if TYPE_CHECKING:
     from zsvmr.methods.man.network import Network
-
-logger = logging.getLogger(__name__)
 
 _NEAR_DUPLICATE_IOU = 0.55
 """Just above the IoU of a candidate with its half, which the paper keeps apart."""
@@ -71,11 +69,11 @@ class Man:
             shared @ shared > _CLEAR_DIRECTION**2
             and timeline.vectors.mean(axis=0) @ shared < _STRANGE * shared @ shared
         ):
-            logger.warning("%s: these features are unlike those it was trained on; check their model", self.origin)
+            notify("model", f"{self.origin}: these features are unlike those it was trained on; check their model")
         if is_cut(text, design):
-            logger.warning("man reads only the first %d words of a query", design.max_words)
+            notify("query", f"man reads only the first {design.max_words} words of a query")
         if design.seconds and timeline.extent.length > design.seconds:
-            logger.warning("%s searches only the first %g s of a video", self.origin, design.seconds)
+            notify("model", f"{self.origin} searches only the first {design.seconds:g} s of a video")
 
 
 def _curve(text: str, timeline: Timeline, proposals: list[Candidate]) -> Curve:
