@@ -11,7 +11,7 @@ from zsvmr.moments import Moment, Step
 
 MOMENTS = [
     Moment("a b.mp4", 'say "hi" ] \u2028 {', 1, 1.5, 3.0, 0.2, 0.9, (Step("say", 1.5, 2.0),), "q1"),
-    Moment("视频.mov", "x", 2, 0.0, 1.0, -0.1),
+    Moment("视频.mov", "x", 2, 0.0, 1.0, -0.1, track=1),
 ]
 OBJECTS = [moment.to_json() for moment in MOMENTS]
 GOOD = '{"video": "a.mp4", "start": 1, "end": 2}\n'

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.video.numbered import write
 from zsvmr.errors import InputError
 from zsvmr.export import export
-from zsvmr.export.timecode import STANDARD_RATES, Counting, standard_rate, tidy_rate
+from zsvmr.export.timecode import STANDARD_RATES, TimecodeRate, standard_rate, tidy_rate
 from zsvmr.moments import Moment, Step
 
 FILM, NTSC, DOUBLE_NTSC = (Fraction(1000 * base, 1001) for base in (24, 30, 60))
@@ -127,11 +127,11 @@ def test_an_edl_refuses_more_events_than_it_can_number(tmp_path, takes):
 
 @given(rate=st.sampled_from(STANDARD_RATES), drop=st.booleans(), minute=st.integers(0, 1430), frame=st.integers(-9, 9))
 def test_timecode_agrees_with_opentimelineio(rate, drop, minute, frame):
-    counting = Counting(rate, drop and rate in (NTSC, DOUBLE_NTSC))
-    number = abs(counting.number(0, minute, 0, frame))
-    label = counting.label(number)
-    assert label == otio.opentime.RationalTime(number, float(rate)).to_timecode(float(rate), counting.drop)
-    assert Counting.of(rate, label) == (counting, number)
+    timecode = TimecodeRate(rate, drop and rate in (NTSC, DOUBLE_NTSC))
+    number = abs(timecode.number(0, minute, 0, frame))
+    label = timecode.label(number)
+    assert label == otio.opentime.RationalTime(number, float(rate)).to_timecode(float(rate), timecode.drop)
+    assert TimecodeRate.of(rate, label) == (timecode, number)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Moments as video: one file each, or all in one reel."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -15,14 +14,15 @@ from zsvmr.atomic import replacing
 from zsvmr.errors import InputError, VideoError
 from zsvmr.export.canvas import Canvas
 from zsvmr.export.film import Film
-from zsvmr.export.job import Cut, Job, within
+from zsvmr.export.input_video import InputVideo
+from zsvmr.export.plan import Cut, ExportPlan, within
 from zsvmr.export.remux import copy_suffix, remux
 from zsvmr.export.sequence import arrange
-from zsvmr.export.source import Source
 from zsvmr.export.text import slug
 from zsvmr.export.thumbnail import shrunk
 from zsvmr.export.timecode import tidy_rate
 from zsvmr.moments import Span
+from zsvmr.notices import notify
 
 ENCODED_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv")
 
@@ -33,65 +33,64 @@ def write_clip(video: Path, span: Span, target: Path, *, max_side: int | None = 
     It starts with the frame on screen at `span.start`. `quick` trades quality for speed, as suits a preview.
     """
     _check_suffix(target)
-    with closing(Source(video)) as source:
+    with closing(InputVideo(video)) as source:
         if target.exists() and target.samefile(video):
             raise InputError(f"{target}: is the video being cut, and is never overwritten")
         with replacing(target) as draft, _output(draft, video) as output:
             _encode(source, within(video, source.info, span), output, lambda seconds: None, max_side, quick)
 
 
-def write_clips(job: Job) -> list[Path]:
+def write_clips(plan: ExportPlan) -> list[Path]:
     """Every target is checked before the first is written."""
     planned: dict[Path, dict[Path, Cut]] = defaultdict(dict)
-    digits = max(2, len(str(len(job.moments))))
-    for number, moment in enumerate(job.moments, 1):
-        with _going_on(job):
-            cut = job.cut(moment)
-            job.check(target := job.out / _name(f"{number:0{digits}}", cut, job.copy))
+    digits = max(2, len(str(len(plan.moments))))
+    for number, moment in enumerate(plan.moments, 1):
+        with _going_on(plan):
+            cut = plan.cut(moment)
+            plan.check(target := plan.out / _name(f"{number:0{digits}}", cut, plan.copy))
             planned[cut.video][target] = cut
     early: dict[Path, float] = {}
-    with _Meter(job, "Cutting clips", [cut for clips in planned.values() for cut in clips.values()]) as meter:
+    with _Meter(plan, "Cutting clips", [cut for clips in planned.values() for cut in clips.values()]) as meter:
         for video, clips in planned.items():
-            with _going_on(job), closing(Source(video)) as source:
+            with _going_on(plan), closing(InputVideo(video)) as source:
                 for target, cut in clips.items():
-                    with _going_on(job):
-                        early[target] = _write(job, source, cut.span, target, meter.begin(cut))
-    if job.copy and early:
-        notice = "copying cuts at keyframes: these clips start up to %.1f s early"
-        logging.getLogger(__name__).warning(notice, max(early.values()))
+                    with _going_on(plan):
+                        early[target] = _write(plan, source, cut.span, target, meter.begin(cut))
+    if plan.copy and early:
+        notify("export", f"copying cuts at keyframes: these clips start up to {max(early.values()):.1f} s early")
     return sorted(early)
 
 
-def write_reel(job: Job) -> list[Path]:
-    _check_suffix(job.out)
-    cuts = job.cuts()
+def write_reel(plan: ExportPlan) -> list[Path]:
+    _check_suffix(plan.out)
+    cuts = plan.cuts()
     sequence = arrange(cuts)
     canvas, channels = Canvas.fitting(*sequence.size), max(cut.info.audio_channels for cut in cuts)
     with (
-        job.writing(job.out) as draft,
-        _output(draft, job.out) as output,
-        _Meter(job, "Joining the reel", cuts) as meter,
+        plan.writing(plan.out) as draft,
+        _output(draft, plan.out) as output,
+        _Meter(plan, "Joining the reel", cuts) as meter,
     ):
-        film = Film(output, canvas, sequence.counting.rate, channels, steady=True, quick=False)
+        film = Film(output, canvas, sequence.timecode.rate, channels, steady=True, quick=False)
         for video, neighbours in groupby(cuts, lambda cut: cut.video):
-            with closing(Source(video)) as source:
+            with closing(InputVideo(video)) as source:
                 for cut in neighbours:
                     film.add(source, cut.span, meter.begin(cut))
         film.finish()
-    return [job.out]
+    return [plan.out]
 
 
-def _write(job: Job, source: Source, span: Span, target: Path, advance: Callable[[float], None]) -> float:
+def _write(plan: ExportPlan, source: InputVideo, span: Span, target: Path, advance: Callable[[float], None]) -> float:
     """Write one clip, and return how many seconds early it starts."""
-    with job.writing(target) as draft, _output(draft, source.path) as output:
-        if job.copy:
+    with plan.writing(target) as draft, _output(draft, source.path) as output:
+        if plan.copy:
             return remux(source, span, output)
         _encode(source, span, output, advance)
         return 0.0
 
 
 def _encode(
-    source: Source,
+    source: InputVideo,
     span: Span,
     output: OutputContainer,
     advance: Callable[[float], None],
@@ -108,8 +107,8 @@ def _encode(
 class _Meter:
     """Reports the seconds done over a list of cuts."""
 
-    def __init__(self, job: Job, task: str, cuts: list[Cut]) -> None:
-        self._report = partial(job.progress, task)
+    def __init__(self, plan: ExportPlan, task: str, cuts: list[Cut]) -> None:
+        self._report = partial(plan.progress, task)
         self._done, self._total = 0.0, sum(cut.span.length for cut in cuts) + 1
 
     def begin(self, cut: Cut) -> Callable[[float], None]:
@@ -126,13 +125,13 @@ class _Meter:
 
 
 @contextmanager
-def _going_on(job: Job) -> Iterator[None]:
+def _going_on(plan: ExportPlan) -> Iterator[None]:
     try:
         yield
     except VideoError as error:
-        if not job.on_error:
+        if not plan.on_error:
             raise
-        job.on_error(error)
+        plan.on_error(error)
 
 
 @contextmanager

@@ -5,9 +5,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from zsvmr.export.job import Job
-from zsvmr.export.sequence import Event, arrange
-from zsvmr.export.timecode import Counting
+from zsvmr.export.plan import ExportPlan
+from zsvmr.export.sequence import Edit, arrange
+from zsvmr.export.timecode import TimecodeRate
 
 HEADER = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE fcpxml>\n'
 
@@ -19,19 +19,19 @@ class _Resources:
         self._element = SubElement(root, "resources")
         self._ids: dict[tuple[str, ...], str] = {}
 
-    def format(self, size: tuple[int, int], counting: Counting) -> str:
-        return self._declare("format", frameDuration=_time(1, counting), width=str(size[0]), height=str(size[1]))
+    def format(self, size: tuple[int, int], timecode: TimecodeRate) -> str:
+        return self._declare("format", frameDuration=_time(1, timecode), width=str(size[0]), height=str(size[1]))
 
-    def asset(self, event: Event) -> str:
-        info = event.cut.info
+    def asset(self, edit: Edit) -> str:
+        info = edit.cut.info
         sound = {"audioSources": "1", "audioChannels": str(info.audio_channels), "audioRate": str(info.audio_rate)}
         return self._declare(
             "asset",
-            name=event.name,
-            src=event.url,
-            start=_time(event.media.start, event.counting),
-            duration=_time(len(event.media), event.counting),
-            format=self.format((info.width, info.height), event.counting),
+            name=edit.name,
+            src=edit.url,
+            start=_time(edit.media.start, edit.timecode),
+            duration=_time(len(edit.media), edit.timecode),
+            format=self.format((info.width, info.height), edit.timecode),
             hasVideo="1",
             **({"hasAudio": "1"} | sound if info.has_audio else {}),
         )
@@ -43,9 +43,9 @@ class _Resources:
         return self._ids[key]
 
 
-def write_fcpxml(job: Job) -> list[Path]:
-    sequence = arrange(job.cuts())
-    record = sequence.counting
+def write_fcpxml(plan: ExportPlan) -> list[Path]:
+    sequence = arrange(plan.cuts())
+    record = sequence.timecode
     root = Element("fcpxml", version="1.8")
     resources = _Resources(root)
     project = SubElement(SubElement(SubElement(root, "library"), "event", name="zsvmr"), "project", name=sequence.title)
@@ -58,31 +58,31 @@ def write_fcpxml(job: Job) -> list[Path]:
         tcFormat=_mode(record),
     )
     spine = SubElement(timeline, "spine")
-    for event in sequence.events:
-        own, info = event.counting, event.cut.info
+    for edit in sequence.edits:
+        own, info = edit.timecode, edit.cut.info
         clip = SubElement(
             spine,
             "asset-clip",
-            ref=resources.asset(event),
-            name=event.name,
-            offset=_time(event.record.start, record),
-            start=_time(event.source.start, own),
-            duration=_time(len(event.record), record),
+            ref=resources.asset(edit),
+            name=edit.name,
+            offset=_time(edit.record.start, record),
+            start=_time(edit.source.start, own),
+            duration=_time(len(edit.record), record),
             format=resources.format((info.width, info.height), own),
             tcFormat=_mode(own),
         )
         if own.rate != record.rate:
             SubElement(clip, "conform-rate", scaleEnabled="0")  # Keep its speed, however near the two rates are.
-        for text, frames in event.markers():
+        for text, frames in edit.markers():
             SubElement(clip, "marker", start=_time(frames.start, own), duration=_time(1, own), value=text)
     ElementTree.indent(root)
-    return job.save(HEADER + ElementTree.tostring(root, encoding="unicode") + "\n")
+    return plan.save(HEADER + ElementTree.tostring(root, encoding="unicode") + "\n")
 
 
-def _time(frames: int, counting: Counting) -> str:
-    period = Fraction(1, counting.rate)
+def _time(frames: int, timecode: TimecodeRate) -> str:
+    period = Fraction(1, timecode.rate)
     return f"{frames * period.numerator}/{period.denominator}s" if frames else "0s"
 
 
-def _mode(counting: Counting) -> str:
-    return "DF" if counting.drop else "NDF"
+def _mode(timecode: TimecodeRate) -> str:
+    return "DF" if timecode.drop else "NDF"

@@ -13,13 +13,15 @@ from av.video.frame import PictureType
 from av.video.reformatter import ColorRange
 
 from zsvmr.export.canvas import Canvas
-from zsvmr.export.source import SAMPLE_RATE, Samples, Source
+from zsvmr.export.input_video import InputVideo
 from zsvmr.moments import Span
 from zsvmr.video.player import Shown
 from zsvmr.video.reader import ROUNDING
+from zsvmr.video.sound import Samples, silence
 
 FINE = {"preset": "veryfast", "crf": "18"}
 QUICK = {"preset": "superfast", "crf": "26"}
+SAMPLE_RATE = 48000
 SOUND_BITS_PER_CHANNEL = 96_000
 TICKS_PER_SECOND = 600
 
@@ -47,7 +49,7 @@ class Film:
             self._audio.codec_context.layout = self._layout
         self._ticks = self._samples = 0
 
-    def add(self, source: Source, span: Span, advance: Callable[[float], None]) -> None:
+    def add(self, source: InputVideo, span: Span, advance: Callable[[float], None]) -> None:
         """Append a stretch, from the start of the frame on screen. `advance` hears of the seconds done in it."""
         pictures = self._canvas.draw(source.pictures(span), source.orientation)
         first = next(pictures)
@@ -56,7 +58,8 @@ class Film:
         sound: Iterator[Samples] = iter(())
         if self._audio:
             count = round((self._ticks + length) * self._tick * SAMPLE_RATE) - self._samples
-            sound = source.sound(start, count, self._layout)
+            wanted = count, SAMPLE_RATE, self._layout
+            sound = source.sound.samples(start, *wanted) if source.sound else silence(*wanted)
         for tick, frame in self._timed(chain([first], pictures), Span(start, span.end), length):
             frame.pts, frame.time_base = self._ticks + tick, self._tick
             frame.pict_type = PictureType.NONE if tick else PictureType.I

@@ -8,13 +8,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from zsvmr.errors import InputError, VideoError
-from zsvmr.export.job import Job
+from zsvmr.export.plan import ExportPlan
 from zsvmr.moments import Moment, Progress, no_progress
 
 
 @dataclass(frozen=True)
 class Format:
-    """`writer` names a function from a `Job` to the files written. A format with no `suffix` fills a folder."""
+    """`writer` names a function from a `ExportPlan` to the files written. A format with no `suffix` fills a folder."""
 
     suffix: str
     writer: str
@@ -65,5 +65,5 @@ def export(
     format, target = FORMATS[to], Path(out)
     if format.suffix and (target.is_dir() or str(out).endswith(("/", os.sep))):
         target /= f"moments{format.suffix}"
-    writer: Callable[[Job], list[Path]] = resolve_name(f"zsvmr.export.{format.writer}")
-    return writer(Job(chosen, target, pad, copy, force, progress, on_error))
+    writer: Callable[[ExportPlan], list[Path]] = resolve_name(f"zsvmr.export.{format.writer}")
+    return writer(ExportPlan(chosen, target, pad, copy, force, progress, on_error))

@@ -10,7 +10,7 @@ from typing import Any
 import av
 from av.container import OutputContainer
 
-from zsvmr.export.source import Source
+from zsvmr.export.input_video import InputVideo
 from zsvmr.moments import Span
 from zsvmr.video import VideoInfo
 from zsvmr.video.gops import Gops
@@ -37,7 +37,7 @@ def copy_suffix(video: Path, info: VideoInfo) -> str:
     return SUFFIXES.get(info.container, ".mkv")
 
 
-def remux(source: Source, span: Span, output: OutputContainer) -> float:
+def remux(source: InputVideo, span: Span, output: OutputContainer) -> float:
     """Copy a stretch, and return how many seconds early it starts."""
     track = source.track
     pictures = _needed(track, span)
@@ -50,11 +50,11 @@ def remux(source: Source, span: Span, output: OutputContainer) -> float:
         video.codec_context.codec_tag = track.stream.codec_context.codec_tag
     if aspect := track.stream.sample_aspect_ratio:
         video.codec_context.sample_aspect_ratio = aspect
-    sound = source.sound_stream()
-    audio = output.add_stream_from_template(sound) if sound else None
+    sound = source.sound
+    audio = output.add_stream_from_template(sound.stream) if sound else None
     shown = ((coded.time, coded.packet) for coded in chain([first], pictures))
     latest: dict[str, int] = {}
-    for _, packet in heapq.merge(shown, source.sound_packets(start, span.end), key=itemgetter(0)):
+    for _, packet in heapq.merge(shown, sound.packets(start, span.end) if sound else (), key=itemgetter(0)):
         restamp(packet, -round((start + track.origin) / packet.time_base))
         assert packet.stream is not None
         kind = packet.stream.type

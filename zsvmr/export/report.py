@@ -1,7 +1,6 @@
 """One page that needs no other file, no script and no network."""
 
 import html
-import logging
 from base64 import b64encode
 from collections import defaultdict
 from importlib.resources import files
@@ -10,10 +9,11 @@ from string import Template
 
 from zsvmr.clock import format_time
 from zsvmr.errors import VideoError
-from zsvmr.export.job import Job
+from zsvmr.export.plan import ExportPlan
 from zsvmr.export.text import one_line
 from zsvmr.export.thumbnail import thumbnails
 from zsvmr.moments import Moment, Span
+from zsvmr.notices import notify
 from zsvmr.video import open_video
 
 SHARES = (0.1, 0.5, 0.9)
@@ -22,29 +22,29 @@ SHARES = (0.1, 0.5, 0.9)
 Pictures = dict[tuple[str, float], bytes | None]
 
 
-def write_report(job: Job) -> list[Path]:
-    job.check(job.out)
-    pictures = _pictures(job)
+def write_report(plan: ExportPlan) -> list[Path]:
+    plan.check(plan.out)
+    pictures = _pictures(plan)
     by_query: dict[str, list[str]] = defaultdict(list)
-    for moment in job.moments:
-        by_query[moment.query].append(_card(moment, job.span(moment), pictures))
-    videos = {moment.video for moment in job.moments}
+    for moment in plan.moments:
+        by_query[moment.query].append(_card(moment, plan.span(moment), pictures))
+    videos = {moment.video for moment in plan.moments}
     page = Template(files(__package__).joinpath("report.html").read_text("utf-8")).substitute(
-        title=_safe(job.moments[0].query if len(by_query) == 1 else "") or "Moments",
-        summary=f"{_count(len(job.moments), 'moment')} in {_count(len(videos), 'video')}",
+        title=_safe(plan.moments[0].query if len(by_query) == 1 else "") or "Moments",
+        summary=f"{_count(len(plan.moments), 'moment')} in {_count(len(videos), 'video')}",
         sections="".join(
             f'<section>\n<h2 dir="auto">{_safe(query) or "Moments"}</h2>\n{"".join(cards)}</section>\n'
             for query, cards in by_query.items()
         ),
     )
-    return job.save(page)
+    return plan.save(page)
 
 
-def _pictures(job: Job) -> Pictures:
+def _pictures(plan: ExportPlan) -> Pictures:
     """Each video is read once, in order. One that is out of reach costs the page only its pictures."""
     wanted: dict[str, set[float]] = defaultdict(set)
-    for moment in job.moments:
-        wanted[moment.video].update(_times(job.span(moment)))
+    for moment in plan.moments:
+        wanted[moment.video].update(_times(plan.span(moment)))
     pictures: Pictures = {}
     total = sum(map(len, wanted.values()))
     for video, unordered in wanted.items():
@@ -53,10 +53,10 @@ def _pictures(job: Job) -> Pictures:
                 times = sorted(time for time in unordered if time <= reader.info.duration)
                 for time, picture in zip(times, thumbnails(reader, times), strict=True):
                     pictures[video, time] = picture
-                    job.progress("Making thumbnails", len(pictures), total)
+                    plan.progress("Making thumbnails", len(pictures), total)
         except VideoError as error:
-            logging.getLogger(__name__).warning("%s; the report has no pictures of it", error)
-    job.progress("Making thumbnails", total, total)
+            notify("export", f"{error.reason}; the report has no pictures of it", error.path)
+    plan.progress("Making thumbnails", total, total)
     return pictures
 
 

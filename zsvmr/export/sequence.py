@@ -7,9 +7,9 @@ from fractions import Fraction
 from math import ceil, floor
 from typing import TypeVar
 
-from zsvmr.export.job import Cut
+from zsvmr.export.plan import Cut
 from zsvmr.export.text import one_line
-from zsvmr.export.timecode import Counting, standard_rate, tidy_rate
+from zsvmr.export.timecode import TimecodeRate, standard_rate, tidy_rate
 from zsvmr.moments import Span
 from zsvmr.video.reader import ROUNDING
 
@@ -17,11 +17,11 @@ Trait = TypeVar("Trait", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Event:
+class Edit:
     """A cut in its source's own frames, numbered as its timecode counts them, and its place in the sequence."""
 
     cut: Cut
-    counting: Counting
+    timecode: TimecodeRate
     media: range
     source: range
     record: range
@@ -38,7 +38,7 @@ class Event:
         """The steps that lie in the cut, or else the query at its start, in source frames."""
         markers = []
         for step in self.cut.moment.steps:
-            frames = _frames(Span(step.start, step.end), self.counting.rate, self.media)
+            frames = _frames(Span(step.start, step.end), self.timecode.rate, self.media)
             if shared := range(max(frames.start, self.source.start), min(frames.stop, self.source.stop)):
                 markers.append((one_line(step.text), shared))
         query = one_line(self.cut.moment.query)
@@ -50,30 +50,30 @@ class Sequence:
     """It starts at 01:00:00:00, as editors expect."""
 
     title: str
-    counting: Counting
+    timecode: TimecodeRate
     size: tuple[int, int]
-    events: list[Event]
+    edits: list[Edit]
 
     @property
     def record(self) -> range:
-        return range(self.events[0].record.start, self.events[-1].record.stop)
+        return range(self.edits[0].record.start, self.edits[-1].record.stop)
 
 
 def arrange(cuts: list[Cut]) -> Sequence:
     """The sequence takes the frame size and the rate that have the most time on screen."""
     rate = standard_rate(_commonest(cuts, lambda cut: tidy_rate(cut.info.rate)))
-    counting = _commonest(cuts, lambda cut: Counting.of(rate, cut.info.timecode)[0])
-    events, place = [], counting.number(1, 0, 0, 0)
+    timecode = _commonest(cuts, lambda cut: TimecodeRate.of(rate, cut.info.timecode)[0])
+    edits, place = [], timecode.number(1, 0, 0, 0)
     for cut in cuts:
-        own, first = Counting.of(tidy_rate(cut.info.rate), cut.info.timecode)
+        own, first = TimecodeRate.of(tidy_rate(cut.info.rate), cut.info.timecode)
         media = range(first, first + max(1, round(cut.info.duration * own.rate)))
         source = _frames(cut.span, own.rate, media)
         length = max(1, floor(len(source) * rate / own.rate))
-        events.append(Event(cut, own, media, source, range(place, place := place + length)))
+        edits.append(Edit(cut, own, media, source, range(place, place := place + length)))
     queries = {cut.moment.query for cut in cuts}
     title = one_line(queries.pop()).strip()[:60] if len(queries) == 1 else ""
     return Sequence(
-        title or "Moments", counting, _commonest(cuts, lambda cut: (cut.info.width, cut.info.height)), events
+        title or "Moments", timecode, _commonest(cuts, lambda cut: (cut.info.width, cut.info.height)), edits
     )
 
 

@@ -2,38 +2,38 @@
 
 import csv
 import html
-import logging
 from collections import defaultdict
 from io import StringIO
 from pathlib import Path
 
 from zsvmr.clock import format_time
-from zsvmr.export.job import Job
+from zsvmr.export.plan import ExportPlan
 from zsvmr.export.text import one_line, slug
 from zsvmr.moments import Moment
+from zsvmr.notices import notify
 
 COLUMNS = ("video", "query", "rank", "start", "end", "duration", "score", "confidence", "steps", "id")
 FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
-def write_vtt(job: Job) -> list[Path]:
+def write_vtt(plan: ExportPlan) -> list[Path]:
     """Cues run on one video's clock, so several videos get a file each, named after `out` and the video."""
     by_video: dict[Path, list[Moment]] = defaultdict(list)
-    for moment in job.moments:
+    for moment in plan.moments:
         by_video[Path(moment.video)].append(moment)
     texts = {}
     for number, (video, moments) in enumerate(by_video.items(), 1):
-        own_name = job.out.with_stem(f"{job.out.stem}_{number}_{slug(video.stem)}")
-        job.check(target := job.out if len(by_video) == 1 else own_name)
-        cues = sorted((job.span(moment), one_line(moment.query).strip() or "moment") for moment in moments)
+        own_name = plan.out.with_stem(f"{plan.out.stem}_{number}_{slug(video.stem)}")
+        plan.check(target := plan.out if len(by_video) == 1 else own_name)
+        cues = sorted((plan.span(moment), one_line(moment.query).strip() or "moment") for moment in moments)
         texts[target] = "WEBVTT\n" + "".join(
             f"\n{count}\n{_stamp(span.start)} --> {_stamp(max(span.end, span.start + 0.001))}\n"
             f"{html.escape(text, quote=False)}\n"
             for count, (span, text) in enumerate(cues, 1)
         )
     if len(texts) > 1:
-        logging.getLogger(__name__).warning("cues belong to one video, so each of the %d has its own file", len(texts))
-    return [path for target, text in texts.items() for path in job.save(text, target)]
+        notify("export", f"cues belong to one video, so each of the {len(texts)} has its own file")
+    return [path for target, text in texts.items() for path in plan.save(text, target)]
 
 
 def _stamp(seconds: float) -> str:
@@ -41,18 +41,18 @@ def _stamp(seconds: float) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}:{thousandths / 1000:06.3f}"
 
 
-def write_csv(job: Job) -> list[Path]:
+def write_csv(plan: ExportPlan) -> list[Path]:
     """The byte order mark tells Excel that the file is UTF-8."""
     table = StringIO()
     writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(COLUMNS)
-    for moment in job.moments:
-        span = job.span(moment)
+    for moment in plan.moments:
+        span = plan.span(moment)
         times = (round(seconds, 3) for seconds in (span.start, span.end, span.length))
         steps = " | ".join(f"{step.text} ({format_time(step.start)}-{format_time(step.end)})" for step in moment.steps)
         row = moment.video, moment.query, moment.rank, *times, moment.score, moment.confidence, steps, moment.id
         writer.writerow([_as_text(cell) if isinstance(cell, str) else cell for cell in row])
-    return job.save("\ufeff" + table.getvalue())
+    return plan.save("\ufeff" + table.getvalue())
 
 
 def _as_text(cell: str) -> str:

@@ -25,19 +25,19 @@ def standard_rate(rate: Fraction) -> Fraction:
 
 
 @dataclass(frozen=True)
-class Counting:
+class TimecodeRate:
     """A way to label frames. With `drop`, the first labels of each minute but every tenth are left out."""
 
     rate: Fraction
     drop: bool = False
 
     @classmethod
-    def of(cls, rate: Fraction, label: str | None) -> tuple["Counting", int]:
-        """The counting that a source's first label implies, and that frame's number. With no label, it is zero."""
+    def of(cls, rate: Fraction, label: str | None) -> tuple["TimecodeRate", int]:
+        """The rate that a source's first label implies, and that frame's number. With no label, it is zero."""
         if not (match := _LABEL.fullmatch((label or "").strip())):
             return cls(rate), 0
-        counting = cls(rate, match[5] != ":" and (rate / Fraction(30000, 1001)).denominator == 1)
-        return counting, counting.number(*map(int, match.group(1, 3, 4, 6)))
+        timecode = cls(rate, match[5] != ":" and (rate / Fraction(30000, 1001)).denominator == 1)
+        return timecode, timecode.number(*map(int, match.group(1, 3, 4, 6)))
 
     @property
     def base(self) -> int:

@@ -25,7 +25,7 @@ class Cut:
 
 
 @dataclass
-class Job:
+class ExportPlan:
     moments: list[Moment]
     out: Path
     pad: float

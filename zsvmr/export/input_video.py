@@ -1,0 +1,47 @@
+"""A video opened for cutting, on the same clock as the reader that found its moments."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from zsvmr.clock import format_time
+from zsvmr.errors import VideoError
+from zsvmr.moments import Span
+from zsvmr.notices import notify
+from zsvmr.video.player import Player, Shown
+from zsvmr.video.probe import probe
+from zsvmr.video.reader import ROUNDING
+from zsvmr.video.sound import SoundReader
+
+
+class InputVideo:
+    """Picture and sound are read from separate positions in the file. The caller closes it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.track, self.info, self.orientation = probe(path)
+        self.sound = SoundReader(path) if self.info.has_audio else None
+
+    @cached_property
+    def _player(self) -> Player:
+        return Player(self.track)
+
+    def pictures(self, span: Span) -> Iterator[Shown]:
+        """Every frame that is on screen during `span`. There is at least one."""
+        count = 0
+        for shown in self._player.play(span.start):
+            if shown.time >= span.end - ROUNDING and (count or shown.time > max(span.end, self.track.first)):
+                break
+            count += 1
+            yield shown
+        lost = [damage for damage in self.track.damage.spans if damage.overlap(span)]
+        if not count or any(damage.overlap(span) >= span.length for damage in lost):
+            raise VideoError(self.path, f"{format_time(span.start)} to {format_time(span.end)} is unreadable")
+        for damage in lost:
+            start, end = format_time(damage.start), format_time(damage.end)
+            notify("unreadable", f"{start} to {end} is unreadable, so the picture holds", self.path)
+
+    def close(self) -> None:
+        self.track.close()
+        if self.sound:
+            self.sound.close()
