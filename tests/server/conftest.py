@@ -24,9 +24,9 @@ class Running:
     """A real server in a thread of this process, and a client that has its token."""
 
     def __init__(self, server):
-        self.server, self.site, self.link = server, server.site, server.link
+        self.server, self.service, self.link = server, server.service, server.link
         self.address = server.link.partition("/#")[0]
-        headers = {"Authorization": f"Bearer {server.site.card.token}"}
+        headers = {"Authorization": f"Bearer {server.service.info.token}"}
         self.http = httpx.Client(base_url=self.address, headers=headers, trust_env=False, verify=False, timeout=60)
 
     def get(self, route, **asked):

@@ -96,7 +96,7 @@ def test_what_browsers_cannot_play_is_converted(colours, serve, tmp_path, monkey
         seen = {round(frame.time, 1): colour_of(frame.to_ndarray(format="rgb24")) for frame in clip.decode(video=0)}
         assert clip.streams.video[0].codec_context.codec.canonical_name == codec
     assert (seen[0], seen[1.8], seen[2], max(seen)) == ("blue", "blue", "red", 3.8)
-    assert len(list(server.site.scratch.iterdir())) == 2
+    assert len(list(server.service.scratch.iterdir())) == 2
 
 
 def test_every_format_exports_what_the_command_writes(cli, server, tmp_path):
@@ -113,7 +113,7 @@ def test_every_format_exports_what_the_command_writes(cli, server, tmp_path):
             assert response.content == written[f"moments{FORMATS[to].suffix}"]
     refused = server.http.post("/api/export", json={"moments": moments, "to": "gif"})
     assert (refused.status_code, "unknown format" in refused.text) == (422, True)
-    assert not list(server.site.scratch.iterdir())
+    assert not list(server.service.scratch.iterdir())
 
 
 def test_files_that_come_change_and_go_are_noticed(server, folder):

@@ -7,7 +7,7 @@ import sys
 import httpx
 import pytest
 
-from zsvmr.server.card import HOST, find_cards
+from zsvmr.server.discovery import HOST, find_servers
 
 ZSVMR = [sys.executable, "-m", "zsvmr"]
 
@@ -38,7 +38,7 @@ def test_with_the_real_model_locate_is_handed_off_and_stays_light(sample_video, 
     assert "zsvmr.server.client" in imported
     assert not imported & {"torch", "fastapi", "av", "spacy"}
     if sys.platform != "win32":  # There, terminate() gives a process no time to tidy up.
-        assert (find_cards(store_path), list(scratch.glob("zsvmr*"))) == ({}, [])
+        assert (find_servers(store_path), list(scratch.glob("zsvmr*"))) == ({}, [])
     assert handed.stdout == subprocess.run([*ZSVMR, *locate], check=True, **options).stdout
     best = json.loads(handed.stdout.splitlines()[0])
     assert 12 <= (best["start"] + best["end"]) / 2 <= 19

@@ -24,7 +24,7 @@ def test_every_route_with_data_needs_the_token(server):
     for route, methods in routes.items():
         for method in methods:
             assert without_token(server, route, method).status_code == 401, route
-    token = server.site.card.token
+    token = server.service.info.token
     assert without_token(server, "/api/status", params={"token": token}).status_code == 401
     for wrong in ("Bearer", f"Bearer {token}x", f"Basic {token}", "Bearer é".encode()):
         assert server.http.get("/api/status", headers={"Authorization": wrong}).status_code == 401
@@ -32,7 +32,7 @@ def test_every_route_with_data_needs_the_token(server):
 
 def test_the_page_is_open_and_holds_no_secret(server):
     page = without_token(server, "/")
-    assert (page.status_code, server.site.card.token in page.text) == (200, False)
+    assert (page.status_code, server.service.info.token in page.text) == (200, False)
     assert page.headers["referrer-policy"] == "no-referrer"
     assert page.headers["content-security-policy"].startswith("default-src 'self'")
     assert not {"set-cookie", "access-control-allow-origin"} & set(page.headers)
@@ -76,8 +76,8 @@ def test_a_path_outside_the_library_is_refused(cli, server, folder):
         assert {response.status_code for response in responses} == {404}, name
     for path in (private, folder / "..", folder / ".." / "private.mp4"):
         search = {"paths": [str(path)], "query": "green", "pixels": None}
-        errand = {"method": "window", "options": {}, "limits": {}, "searches": [search]}
-        assert server.http.post("/api/handoff", json=errand).status_code == 403
+        handoff = {"method": "window", "options": {}, "limits": {}, "searches": [search]}
+        assert server.http.post("/api/handoff", json=handoff).status_code == 403
 
 
 @needs_links

@@ -15,8 +15,8 @@ from tests.fakes import COLOURS, write_colour_video
 from zsvmr.cli import searcher
 from zsvmr.locator import Locator, log
 from zsvmr.methods.confidence import CALIBRATIONS
-from zsvmr.server.card import CARDS, HOST, Card, find_cards
 from zsvmr.server.client import _as_typed
+from zsvmr.server.discovery import HOST, INFO_FILES, ServerInfo, find_servers
 
 
 @pytest.fixture
@@ -119,13 +119,13 @@ def test_the_server_that_has_the_path_is_found_among_several(colours, serve, fol
     assert [compare(path, "red")[1] for path in ("videos/a.mp4", "videos/b.mp4", "videos")] == [True, True, False]
 
 
-def test_a_card_of_another_version_or_open_to_others_is_ignored(server, store_path, run):
-    [path] = store_path.glob(CARDS)
-    card = path.read_text()
-    for text in (json.dumps(json.loads(card) | {"version": "0.0.1"}), "", "[]", card[:-9]):
+def test_a_server_file_of_another_version_or_open_to_others_is_ignored(server, store_path, run):
+    [path] = store_path.glob(INFO_FILES)
+    info = path.read_text()
+    for text in (json.dumps(json.loads(info) | {"version": "0.0.1"}), "", "[]", info[:-9]):
         path.write_text(text)
         assert run("videos", "red")[1]
-    path.write_text(card)
+    path.write_text(info)
     assert not run("videos", "red")[1]
     if sys.platform != "win32":
         assert path.stat().st_mode & 0o777 == 0o600
@@ -135,18 +135,18 @@ def test_a_card_of_another_version_or_open_to_others_is_ignored(server, store_pa
 
 @pytest.fixture
 def stale(colours, store_path, monkeypatch):
-    """A card whose port is now this socket's. It does not listen yet."""
+    """A server file whose port is now this socket's. It does not listen yet."""
     monkeypatch.setattr("zsvmr.server.client.GREETING_SECONDS", 0.3)
     setup = {"model": "colours", "device": "auto", "precision": "auto", "decoder": "pyav", "exact": False}
     with socket.socket() as other:
         other.bind((HOST, 0))
-        with Card(other.getsockname()[1], "the-token", setup).posted(store_path):
+        with ServerInfo(other.getsockname()[1], "the-token", setup).posted(store_path):
             yield other
 
 
-def test_a_card_whose_server_is_gone_is_removed(stale, compare, store_path):
+def test_a_server_file_whose_server_is_gone_is_removed(stale, compare, store_path):
     assert not compare("videos", "red")[1]
-    assert sys.platform != "linux" or not find_cards(store_path)
+    assert sys.platform != "linux" or not find_servers(store_path)
 
 
 def test_a_server_that_never_answers_does_not_hang_locate(stale, compare):
@@ -155,13 +155,13 @@ def test_a_server_that_never_answers_does_not_hang_locate(stale, compare):
 
 
 def test_another_program_on_the_port_learns_nothing(stale, compare, store_path):
-    [card], heard = find_cards(store_path).values(), []
+    [info], heard = find_servers(store_path).values(), []
 
     def answer():
         with stale.accept()[0] as connection:
             heard.append(connection.recv(9999))
             challenge = heard[0].split()[1].decode().partition("=")[2]
-            proof = replace(card, secret="a guess").sign("hello", challenge).encode()
+            proof = replace(info, secret="a guess").sign("hello", challenge).encode()
             connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 64\r\n\r\n" + proof)
             heard.append(connection.recv(9999))
 
@@ -170,16 +170,16 @@ def test_another_program_on_the_port_learns_nothing(stale, compare, store_path):
     assert not compare("videos", "crimson")[1]
     thread.join()
     assert heard[1] == b""
-    assert not any(secret in heard[0].decode() for secret in (card.token, card.secret, "crimson", "videos"))
+    assert not any(secret in heard[0].decode() for secret in (info.token, info.secret, "crimson", "videos"))
 
 
 def test_a_batch_is_finished_here_if_the_server_sticks(server, compare, monkeypatch):
     monkeypatch.setattr("zsvmr.server.client.SILENCE_SECONDS", 0.5)
-    monkeypatch.setattr("zsvmr.server.errand.BEAT_SECONDS", 0.05)
+    monkeypatch.setattr("zsvmr.server.handoff.BEAT_SECONDS", 0.05)
     over, search = threading.Event(), Locator.search
 
     def sticking(self, library, query, **limits):
-        if query == "blue" and threading.current_thread().name.startswith("zsvmr-errand"):
+        if query == "blue" and threading.current_thread().name.startswith("zsvmr-handoff"):
             log.warning("only the server says this")
             over.wait(60)
         return search(self, library, query, **limits)

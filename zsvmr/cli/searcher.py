@@ -14,7 +14,7 @@ from zsvmr.errors import ZsvmrError
 from zsvmr.folders import store_folder
 from zsvmr.methods import METHODS
 from zsvmr.moments import Moment, Progress
-from zsvmr.server.card import find_cards
+from zsvmr.server.discovery import find_servers
 
 if TYPE_CHECKING:
     from zsvmr.locator import Locator
@@ -74,12 +74,12 @@ class Searcher:
 
     @cached_property
     def _client(self) -> "Client | None":
-        if self.settings["method"] not in METHODS or not (cards := find_cards(store_folder())):
+        if self.settings["method"] not in METHODS or not (servers := find_servers(store_folder())):
             return None
         from zsvmr.server.client import Client
 
         method, setup = build_method(self.settings), describe_setup(self.settings, self._encoder)
-        alike = {path: card for path, card in cards.items() if card.setup == setup}
+        alike = {path: info for path, info in servers.items() if info.setup == setup}
         return Client(alike, method, self.limits, self.on_error, self.progress)
 
     @cached_property

@@ -1,4 +1,4 @@
 """The search page, the HTTP API, and the hand-off from `zsvmr locate`.
 
-`card` and `client` are what the command line imports, so they and this file load no web framework.
+`discovery` and `client` are what the command line imports, so they and this file load no web framework.
 """

@@ -11,9 +11,9 @@ from starlette.types import ASGIApp
 
 from zsvmr import __version__
 from zsvmr.errors import InputError, VideoError, ZsvmrError
-from zsvmr.server import download, errand, media, search
+from zsvmr.server import download, handoff, media, search
 from zsvmr.server.guard import Guard
-from zsvmr.server.site import Json, Site
+from zsvmr.server.service import Json, Service
 from zsvmr.server.watcher import Stopped
 
 PAGE = {file.name: file for file in Path(__file__).with_name("page").iterdir()}
@@ -21,17 +21,17 @@ MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript
 """Not guessed, because the Windows registry often has JavaScript wrong."""
 
 
-def build_app(site: Site) -> ASGIApp:
+def build_app(service: Service) -> ASGIApp:
     # FastAPI's own documentation pages load scripts from the internet, so only the schema is served.
     app = FastAPI(title="zsvmr", version=__version__, docs_url=None, redoc_url=None, default_response_class=Json)
-    app.state.site = site
-    for router in (search.router, media.router, download.router, errand.router):
+    app.state.service = service
+    for router in (search.router, media.router, download.router, handoff.router):
         app.include_router(router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.get("/", include_in_schema=False)(_index)
     app.get("/page/{name}", include_in_schema=False)(_page)
     for kind in (Refusal, RequestValidationError, ZsvmrError, OSError, Stopped):
         app.add_exception_handler(kind, _failure)
-    return Guard(app, site.card)
+    return Guard(app, service.info)
 
 
 async def _index() -> FileResponse:

@@ -18,7 +18,7 @@ from zsvmr.errors import VideoError
 from zsvmr.frames import Pixels
 from zsvmr.methods import Method
 from zsvmr.moments import Moment, Progress, Step
-from zsvmr.server.card import HOST, Card
+from zsvmr.server.discovery import HOST, ServerInfo
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +38,9 @@ class Search:
 
 @dataclass
 class Client:
-    """`cards` are the servers to try. One that fails is not tried again."""
+    """One of the `servers` that fails is not tried again."""
 
-    cards: dict[Path, Card]
+    servers: dict[Path, ServerInfo]
     method: Method
     limits: dict[str, Any]
     on_error: Callable[[VideoError], None]
@@ -71,26 +71,26 @@ class Client:
 
     def _events(self, searches: Sequence[Search]) -> Iterator[list[Any]]:
         """What the first server that takes the batch has to say, for as long as it says it."""
-        for path, card in list(self.cards.items()):
+        for path, info in list(self.servers.items()):
             accepted = False
             try:
-                with closing(_connect(card)) as connection:
-                    headers = {"Authorization": f"Bearer {card.token}"}
-                    connection.request("POST", "/api/handoff", self._errand(searches), headers)
+                with closing(_connect(info)) as connection:
+                    headers = {"Authorization": f"Bearer {info.token}"}
+                    connection.request("POST", "/api/handoff", self._handoff(searches), headers)
                     with connection.getresponse() as response:
                         if accepted := response.status == 200:
                             yield from map(json.loads, response)
             except (OSError, HTTPException, ValueError) as error:
-                del self.cards[path]
+                del self.servers[path]
                 if isinstance(error, ConnectionRefusedError):
                     with suppress(OSError):
                         path.unlink()
             if accepted:
                 return
 
-    def _errand(self, searches: Sequence[Search]) -> bytes:
+    def _handoff(self, searches: Sequence[Search]) -> bytes:
         options = [each.name for each in fields(self.method) if "help" in each.metadata]  # type: ignore[arg-type]
-        errand = {
+        handoff = {
             "method": self.method.name,
             "options": {name: getattr(self.method, name) for name in options},
             "limits": self.limits,
@@ -103,13 +103,13 @@ class Client:
                 for search in searches
             ],
         }
-        return json.dumps(errand).encode()
+        return json.dumps(handoff).encode()
 
 
-def _connect(card: Card) -> HTTPConnection:
-    """A connection whose other end has shown that it wrote the card. Any process may have taken the port since."""
-    connection, challenge = HTTPConnection(HOST, card.port, timeout=GREETING_SECONDS), secrets.token_hex(16)
-    proof = card.sign("hello", challenge).encode()
+def _connect(info: ServerInfo) -> HTTPConnection:
+    """A connection whose other end has shown that it wrote the file. Any process may have taken the port since."""
+    connection, challenge = HTTPConnection(HOST, info.port, timeout=GREETING_SECONDS), secrets.token_hex(16)
+    proof = info.sign("hello", challenge).encode()
     try:
         connection.connect()
         connection.auto_open = False  # A second connection could reach someone else.

@@ -17,7 +17,7 @@ from zsvmr.export import FORMATS, export
 from zsvmr.moment_json import moment_from_json
 from zsvmr.moments import Moment
 from zsvmr.notices import Notice, collecting
-from zsvmr.server.site import Site, SiteOf
+from zsvmr.server.service import Service, ServiceOf
 
 MAX_MOMENTS, MAX_NOTICES = 1000, 5
 
@@ -39,11 +39,11 @@ class Selection(BaseModel):
 
 
 @router.post("/api/export", response_class=FileResponse)
-async def download(site: SiteOf, selection: Selection) -> FileResponse:
+async def download(service: ServiceOf, selection: Selection) -> FileResponse:
     """What `zsvmr export` would write. Several files come in a ZIP archive. `Zsvmr-Notices` is a JSON list."""
-    folder = Path(tempfile.mkdtemp(dir=site.scratch))
+    folder = Path(tempfile.mkdtemp(dir=service.scratch))
     try:
-        path, notices = await site.run_in(site.decoders, _write, site, selection, folder)
+        path, notices = await service.run_in(service.decoders, _write, service, selection, folder)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -52,11 +52,11 @@ async def download(site: SiteOf, selection: Selection) -> FileResponse:
     return FileResponse(path, 200, headers, "application/octet-stream", tidy, filename=path.name)
 
 
-def _write(site: Site, selection: Selection, folder: Path) -> tuple[Path, list[Notice]]:
-    moments = [replace(each, video=str(site.footage(each.video).video.path)) for each in selection.moments]
+def _write(service: Service, selection: Selection, folder: Path) -> tuple[Path, list[Notice]]:
+    moments = [replace(each, video=str(service.footage(each.video).video.path)) for each in selection.moments]
     with collecting() as notices:
         files = export(
-            moments, selection.to, folder, pad=selection.pad, copy=selection.lossless, progress=site.unless_stopping
+            moments, selection.to, folder, pad=selection.pad, copy=selection.lossless, progress=service.unless_stopping
         )
     if len(files) == 1:
         return files[0], notices

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from zsvmr.server.card import Card
+from zsvmr.server.discovery import ServerInfo
 
 MAX_ADDRESS, MAX_BODY = 32 * 1024, 2 * 1024 * 1024
 
@@ -29,8 +29,8 @@ HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, card: Card) -> None:
-        self.app, self.card = app, card
+    def __init__(self, app: ASGIApp, info: ServerInfo) -> None:
+        self.app, self.info = app, info
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -57,14 +57,14 @@ class Guard:
 
     def _has_token(self, headers: Headers) -> bool:
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        return scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), self.card.token.encode())
+        return scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), self.info.token.encode())
 
     def _has_key(self, scope: Scope) -> bool:
         """A key opens the pictures of one video, until the server stops."""
         asked = QueryParams(scope["query_string"])
         if scope["path"] not in OPEN_WITH_KEY or len(videos := asked.getlist("video")) != 1:
             return False
-        return hmac.compare_digest(asked.get("key", "").encode(), self.card.sign("video", videos[0]).encode())
+        return hmac.compare_digest(asked.get("key", "").encode(), self.info.sign("video", videos[0]).encode())
 
 
 def _refuse(status: int, reason: str, headers: dict[str, str] | None = None) -> JSONResponse:

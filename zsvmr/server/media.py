@@ -14,7 +14,7 @@ from zsvmr.export.thumbnail import shrunk
 from zsvmr.frames import Fit
 from zsvmr.moments import Span
 from zsvmr.server.previews import Kind
-from zsvmr.server.site import FootageOf, Json, SiteOf
+from zsvmr.server.service import FootageOf, Json, ServiceOf
 from zsvmr.store.files import Video
 from zsvmr.video import VideoInfo, open_video
 
@@ -30,39 +30,41 @@ Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 @router.get("/api/video", response_class=FileResponse)
-async def video(site: SiteOf, footage: FootageOf) -> FileResponse:
+async def video(service: ServiceOf, footage: FootageOf) -> FileResponse:
     """The file as it is, with byte ranges."""
-    info = await site.run_in(site.decoders, _info, footage.video)
+    info = await service.run_in(service.decoders, _info, footage.video)
     return FileResponse(footage.video.path, media_type=CONTAINERS.get(info.container, "application/octet-stream"))
 
 
 @router.get("/api/info")
-async def info(site: SiteOf, footage: FootageOf) -> Json:
+async def info(service: ServiceOf, footage: FootageOf) -> Json:
     """`width` and `height` on screen, the `key`, and the media `type` to ask a browser about (null: none plays it)."""
-    found = await site.run_in(site.decoders, _info, footage.video)
+    found = await service.run_in(service.decoders, _info, footage.video)
     return Json(
-        {"width": found.width, "height": found.height, "type": _media_type(found), "key": site.key(footage.video)}
+        {"width": found.width, "height": found.height, "type": _media_type(found), "key": service.key(footage.video)}
     )
 
 
 @router.get("/api/frame", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
 async def frame(
-    site: SiteOf,
+    service: ServiceOf,
     footage: FootageOf,
     at: Annotated[list[Seconds], Query(max_length=32, description="Several times give frames side by side.")],
     size: Annotated[int, Query(ge=16, le=1280, description="The longer side of a frame.")] = 320,
 ) -> Response:
     """A JPEG of what is on screen at a time. An unreadable frame is black."""
-    jpeg = await site.run_in(site.decoders, _frames, footage.video, tuple(sorted(at)), size)
+    jpeg = await service.run_in(service.decoders, _frames, footage.video, tuple(sorted(at)), size)
     return Response(jpeg, media_type="image/jpeg")
 
 
 @router.get("/api/preview", response_class=FileResponse)
-async def preview(site: SiteOf, footage: FootageOf, start: Seconds, end: Seconds, kind: Kind = "mp4") -> FileResponse:
+async def preview(
+    service: ServiceOf, footage: FootageOf, start: Seconds, end: Seconds, kind: Kind = "mp4"
+) -> FileResponse:
     """Up to 60 s as small H.264 or VP8 video, whose time 0 is `start`, with byte ranges."""
     if not 0 < end - start <= MAX_PREVIEW_SECONDS:
         raise InputError(f"a preview must run forwards, for at most {MAX_PREVIEW_SECONDS} s, not from {start} to {end}")
-    path = await site.run_in(site.decoders, site.previews.get, footage.video, Span(start, end), kind)
+    path = await service.run_in(service.decoders, service.previews.get, footage.video, Span(start, end), kind)
     return FileResponse(path, media_type=f"video/{kind}")
 
 

@@ -16,9 +16,9 @@ from zsvmr.errors import InputError
 from zsvmr.locator import Locator
 from zsvmr.moments import Progress, no_progress
 from zsvmr.server.app import build_app
-from zsvmr.server.card import HOST, Card
+from zsvmr.server.discovery import HOST, ServerInfo
 from zsvmr.server.served import Served
-from zsvmr.server.site import Site
+from zsvmr.server.service import Service
 
 USUAL_PORT = 8765
 
@@ -26,9 +26,9 @@ USUAL_PORT = 8765
 class Server(uvicorn.Server):
     """`link` opens the page. The token is in its fragment, which a browser sends to nobody."""
 
-    def __init__(self, site: Site, listener: socket.socket) -> None:
+    def __init__(self, service: Service, listener: socket.socket) -> None:
         config = uvicorn.Config(
-            build_app(site),
+            build_app(service),
             http="h11",
             ws="none",
             lifespan="off",
@@ -39,17 +39,17 @@ class Server(uvicorn.Server):
             server_header=False,
         )
         super().__init__(config)
-        self.site, self.listener = site, listener
-        self.link = f"http://{HOST}:{site.card.port}/#token={quote(site.card.token, safe='')}"
+        self.service, self.listener = service, listener
+        self.link = f"http://{HOST}:{service.info.port}/#token={quote(service.info.token, safe='')}"
 
     def run_until_stopped(self, on_ready: Callable[[str], None]) -> None:
-        with self.site.card.posted(self.site.store):
+        with self.service.info.posted(self.service.store):
             on_ready(self.link)
             self.run([self.listener])
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Hang up first: a paused player holds its connection for ever."""
-        self.site.watcher.stop()
+        self.service.watcher.stop()
         for connection in list(self.server_state.connections):
             connection.transport.abort()
         await super().shutdown(sockets)
@@ -70,10 +70,10 @@ def open_server(
         raise InputError("ZSVMR_TOKEN must be at most 512 ASCII characters, with no spaces")
     served = Served(paths)
     with _listen(port) as listener:
-        card = Card(listener.getsockname()[1], token or secrets.token_urlsafe(24), setup)
+        info = ServerInfo(listener.getsockname()[1], token or secrets.token_urlsafe(24), setup)
         _warm_up(locator, progress)
-        with Site.open(locator, served, card, progress) as site:
-            yield Server(site, listener)
+        with Service.open(locator, served, info, progress) as service:
+            yield Server(service, listener)
 
 
 def _listen(port: int | None) -> socket.socket:

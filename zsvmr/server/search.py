@@ -16,7 +16,7 @@ from zsvmr.export import FORMATS
 from zsvmr.locator import Picture
 from zsvmr.methods.base import Curve
 from zsvmr.moments import Moment
-from zsvmr.server.site import Json, Site, SiteOf
+from zsvmr.server.service import Json, Service, ServiceOf
 from zsvmr.server.watcher import Snapshot
 from zsvmr.store.files import Video
 
@@ -34,13 +34,13 @@ class Wanted(BaseModel):
     like: str | None = Field(None, description="In place of `q`: search with a frame of this video.")
     at: str = Field("0", description="The time of that frame.")
 
-    def query(self, site: Site) -> str | Picture:
+    def query(self, service: Service) -> str | Picture:
         if self.q is not None and self.like is None:
             return self.q
         if self.q is not None or self.like is None:
             raise InputError("give either q, or like and at")
-        path, time = site.footage(self.like).video.path, parse_time(self.at)
-        if not (frames := site.locator.frames(path, [time], site.locator.encoder.fit)):
+        path, time = service.footage(self.like).video.path, parse_time(self.at)
+        if not (frames := service.locator.frames(path, [time], service.locator.encoder.fit)):
             raise VideoError(path, f"the frame at {format_time(time)} is unreadable")
         return Picture(f"{_readable(path.name)} at {format_time(time)}", frames[0].pixels)
 
@@ -57,49 +57,49 @@ class InVideo(Wanted):
 
 
 @router.get("/api/locate", response_model=list[Moment])
-async def locate(site: SiteOf, asked: Annotated[Limited, Query()]) -> Json:
+async def locate(service: ServiceOf, asked: Annotated[Limited, Query()]) -> Json:
     """The moments that `zsvmr locate` prints, best first.
 
     Only the videos that are indexed so far are searched, and the header `Zsvmr-Waiting` counts the others.
     While none is ready, the answer waits up to 30 s for the first.
     """
-    if not site.watcher.snapshot.videos:
-        await asyncio.to_thread(site.watcher.wait_for_any, FIRST_VIDEO_SECONDS)
-    moments, snapshot = await site.run_in(site.searchers, _search, site, asked)
+    if not service.watcher.snapshot.videos:
+        await asyncio.to_thread(service.watcher.wait_for_any, FIRST_VIDEO_SECONDS)
+    moments, snapshot = await service.run_in(service.searchers, _search, service, asked)
     return Json([moment.to_json() for moment in moments], headers={"Zsvmr-Waiting": str(len(snapshot.waiting))})
 
 
 @router.get("/api/search", include_in_schema=False)
-async def search(site: SiteOf, asked: Annotated[Limited, Query()]) -> Json:
+async def search(service: ServiceOf, asked: Annotated[Limited, Query()]) -> Json:
     """The same for the page, at once, with what it needs to show each moment. A person goes before indexing."""
-    with site.watcher.paused():
-        moments, snapshot = await site.run_in(site.searchers, _search, site, asked)
-    found = [moment.to_json() | {"file": _describe(site, snapshot.videos[moment.video].video)} for moment in moments]
+    with service.watcher.paused():
+        moments, snapshot = await service.run_in(service.searchers, _search, service, asked)
+    found = [moment.to_json() | {"file": _describe(service, snapshot.videos[moment.video].video)} for moment in moments]
     return Json({"moments": found, "revision": snapshot.revision})
 
 
 @router.get("/api/curves")
-async def curves(site: SiteOf, asked: Annotated[InVideo, Query()]) -> Json:
+async def curves(service: ServiceOf, asked: Annotated[InVideo, Query()]) -> Json:
     """How well each frame of one video matches: a `text`, `times` and `scores` for each event of the query."""
-    footage = site.footage(asked.video)
-    answer = await site.run_in(site.searchers, lambda: site.locator.answer(footage, asked.query(site)))
+    footage = service.footage(asked.video)
+    answer = await service.run_in(service.searchers, lambda: service.locator.answer(footage, asked.query(service)))
     return Json([_thinned(curve) for curve in answer.curves if len(curve.times)])
 
 
 @router.get("/api/status")
-async def status(site: SiteOf) -> Json:
+async def status(service: ServiceOf) -> Json:
     """How many videos are `ready` and `waiting`, the `progress` of indexing from 0 to 1, and any `problems`."""
-    snapshot = site.watcher.snapshot
+    snapshot = service.watcher.snapshot
     return Json(
         {
             "version": __version__,
-            "model": site.locator.encoder.name,
-            "method": site.locator.method.name,
+            "model": service.locator.encoder.name,
+            "method": service.locator.method.name,
             "formats": list(FORMATS),
             "ready": len(snapshot.library),
             "seconds": round(sum(each.duration for each in snapshot.library.footage), 3),
             "waiting": len(snapshot.waiting),
-            "progress": round(site.watcher.fraction, 3),
+            "progress": round(service.watcher.fraction, 3),
             "problem_count": len(snapshot.problems),
             "problems": snapshot.problems[:PROBLEMS_SHOWN],
             "revision": snapshot.revision,
@@ -109,38 +109,40 @@ async def status(site: SiteOf) -> Json:
 
 @router.get("/api/videos")
 async def videos(
-    site: SiteOf, skip: Annotated[int, Query(ge=0)] = 0, limit: Annotated[int, Query(ge=1, le=1000)] = 100
+    service: ServiceOf, skip: Annotated[int, Query(ge=0)] = 0, limit: Annotated[int, Query(ge=1, le=1000)] = 100
 ) -> Json:
     """The videos that are ready. A `key` opens that video's pictures without the token, until the server stops."""
-    return Json([_describe(site, each.video) for each in site.watcher.snapshot.library.footage[skip : skip + limit]])
+    return Json(
+        [_describe(service, each.video) for each in service.watcher.snapshot.library.footage[skip : skip + limit]]
+    )
 
 
-def _search(site: Site, asked: Limited) -> tuple[list[Moment], Snapshot]:
+def _search(service: Service, asked: Limited) -> tuple[list[Moment], Snapshot]:
     """Files may have changed since the folders were last listed, and no answer should come from one that has."""
-    query = asked.query(site)
+    query = asked.query(service)
     start, end = (None if time is None else parse_time(time) for time in (asked.start, asked.end))
 
     def attempt() -> tuple[list[Moment], Snapshot]:
-        snapshot = site.watcher.snapshot
+        snapshot = service.watcher.snapshot
         limits: dict[str, Any] = {"top": asked.top, "min_confidence": asked.min_confidence, "start": start, "end": end}
-        return site.locator.search(snapshot.library, query, **limits), snapshot
+        return service.locator.search(snapshot.library, query, **limits), snapshot
 
     with suppress(HTTPException):
         moments, snapshot = attempt()
         for name in {moment.video for moment in moments}:
-            site.footage(name)
+            service.footage(name)
         return moments, snapshot
-    site.watcher.refresh()
+    service.watcher.refresh()
     return attempt()
 
 
-def _describe(site: Site, video: Video) -> dict[str, Any]:
+def _describe(service: Service, video: Video) -> dict[str, Any]:
     return {
         "id": video.fingerprint,
         "video": str(video.path),
         "name": _readable(video.path.name),
         "duration": video.duration,
-        "key": site.key(video),
+        "key": service.key(video),
     }
 
 

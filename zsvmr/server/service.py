@@ -16,7 +16,7 @@ from zsvmr.errors import VideoError
 from zsvmr.locator import Locator
 from zsvmr.methods import Method
 from zsvmr.moments import Progress
-from zsvmr.server.card import Card
+from zsvmr.server.discovery import ServerInfo
 from zsvmr.server.previews import Previews
 from zsvmr.server.served import Served
 from zsvmr.server.watcher import Stopped, Watcher
@@ -29,25 +29,25 @@ SEARCHERS = 4
 """More requests than this wait their turn, so that memory does not grow with the number of clients."""
 
 
-class Site:
-    def __init__(self, locator: Locator, served: Served, card: Card, scratch: Path, progress: Progress) -> None:
-        self._given, self.served, self.card, self.scratch = locator, served, card, scratch
+class Service:
+    def __init__(self, locator: Locator, served: Served, info: ServerInfo, scratch: Path, progress: Progress) -> None:
+        self._given, self.served, self.info, self.scratch = locator, served, info, scratch
         self.store = locator.indexer.files.catalogue.folder
         indexing = self.new_locator(locator.method, lambda *state: self.watcher.advance(*state))
         self.watcher: Watcher = Watcher(served, indexing, progress)
         self.locator = self.new_locator(locator.method, self.unless_stopping)
         self.previews = Previews(scratch)
         self.searchers = ThreadPoolExecutor(SEARCHERS, "zsvmr-search")
-        self.errands = ThreadPoolExecutor(SEARCHERS, "zsvmr-errand")
+        self.handoffs = ThreadPoolExecutor(SEARCHERS, "zsvmr-handoff")
         self.decoders = ThreadPoolExecutor(SEARCHERS, "zsvmr-media")
 
     @classmethod
     @contextmanager
-    def open(cls, locator: Locator, served: Served, card: Card, progress: Progress) -> Iterator["Site"]:
+    def open(cls, locator: Locator, served: Served, info: ServerInfo, progress: Progress) -> Iterator["Service"]:
         with tempfile.TemporaryDirectory(prefix="zsvmr-serve-", ignore_cleanup_errors=True) as scratch:
-            site = cls(locator, served, card, Path(scratch), progress)
-            with site.searchers, site.errands, site.decoders, site.watcher.running():
-                yield site
+            service = cls(locator, served, info, Path(scratch), progress)
+            with service.searchers, service.handoffs, service.decoders, service.watcher.running():
+                yield service
 
     def new_locator(self, method: Method, progress: Progress) -> Locator:
         """One with the same models and store."""
@@ -69,7 +69,7 @@ class Site:
 
     def key(self, video: Video) -> str:
         """What the guard accepts in place of the token, for the pictures of this video under its fingerprint."""
-        return self.card.sign("video", video.fingerprint)
+        return self.info.sign("video", video.fingerprint)
 
     def footage(self, name: str) -> StoredFootage:
         """The only way from a name in a request to a file. A name is looked up, and never opened as a path."""
@@ -90,15 +90,17 @@ class Json(JSONResponse):
         return json.dumps(content).encode()
 
 
-async def _site(request: Request) -> Site:
-    return request.app.state.site  # type: ignore[no-any-return]
+async def _service(request: Request) -> Service:
+    return request.app.state.service  # type: ignore[no-any-return]
 
 
-SiteOf = Annotated[Site, Depends(_site)]
+ServiceOf = Annotated[Service, Depends(_service)]
 
 
-async def _footage(site: SiteOf, video: Annotated[str, Query(description="A moment's `video`, or an `id`.")]) -> Any:
-    return site.footage(video)
+async def _footage(
+    service: ServiceOf, video: Annotated[str, Query(description="A moment's `video`, or an `id`.")]
+) -> Any:
+    return service.footage(video)
 
 
 FootageOf = Annotated[StoredFootage, Depends(_footage)]

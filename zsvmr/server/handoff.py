@@ -19,7 +19,7 @@ from zsvmr.errors import ZsvmrError
 from zsvmr.locator import Picture
 from zsvmr.methods import METHODS
 from zsvmr.server.notices import relaying_notices
-from zsvmr.server.site import Site, SiteOf
+from zsvmr.server.service import Service, ServiceOf
 from zsvmr.server.watcher import Stopped
 
 BEAT_SECONDS = 1.0
@@ -30,16 +30,16 @@ router = APIRouter(include_in_schema=False)
 Send = Callable[[str, Any], None]
 
 
-class Errand:
+class Handoff:
     """The body that `client.Client` posts."""
 
-    def __init__(self, site: Site, body: bytes) -> None:
-        self.site = site
+    def __init__(self, service: Service, body: bytes) -> None:
+        self.service = service
         try:
             sent = json.loads(body)
             self.method, self.limits = METHODS[sent["method"]](**sent["options"]), dict(sent["limits"])
             self.searches = [(tuple(map(Path, each["paths"])), self._query(each)) for each in sent["searches"]]
-            served = all(map(site.served.covers, {paths for paths, _ in self.searches}))
+            served = all(map(service.served.covers, {paths for paths, _ in self.searches}))
         except (ValueError, TypeError, KeyError, RecursionError, OSError):
             raise HTTPException(400, "not a hand-off from zsvmr locate") from None
         if not served:
@@ -47,9 +47,9 @@ class Errand:
 
     def run(self, send: Send) -> None:
         """The steps of `cli.searcher.Searcher`. A new locator remembers no query, and so repeats every notice."""
-        locator = self.site.new_locator(self.method, lambda *state: send("progress", state))
+        locator = self.service.new_locator(self.method, lambda *state: send("progress", state))
         library = cache(lambda paths: locator.library(paths, on_error=lambda error: send("error", str(error))))
-        with self.site.watcher.paused(), relaying_notices(partial(send, "notice")):
+        with self.service.watcher.paused(), relaying_notices(partial(send, "notice")):
             if len(self.searches) > 1:
                 locator.prepare(query for _, query in self.searches if isinstance(query, str))
             for paths, query in self.searches:
@@ -60,22 +60,22 @@ class Errand:
     def _query(self, search: dict[str, Any]) -> str | Picture:
         if search["pixels"] is None:
             return str(search["query"])
-        fit, pixels = self.site.locator.encoder.fit, np.frombuffer(b64decode(search["pixels"]), np.uint8)
+        fit, pixels = self.service.locator.encoder.fit, np.frombuffer(b64decode(search["pixels"]), np.uint8)
         return Picture(str(search["query"]), pixels.reshape(fit.height, fit.width, 3))
 
 
 @router.get("/api/hello")
-async def hello(site: SiteOf, challenge: Annotated[str, Query(max_length=64)]) -> PlainTextResponse:
-    return PlainTextResponse(site.card.sign("hello", challenge))
+async def hello(service: ServiceOf, challenge: Annotated[str, Query(max_length=64)]) -> PlainTextResponse:
+    return PlainTextResponse(service.info.sign("hello", challenge))
 
 
 @router.post("/api/handoff")
-async def handoff(site: SiteOf, request: Request) -> StreamingResponse:
-    errand = await asyncio.to_thread(Errand, site, await request.body())
-    return StreamingResponse(_report(errand), media_type="application/x-ndjson")
+async def hand_off(service: ServiceOf, request: Request) -> StreamingResponse:
+    handoff = await asyncio.to_thread(Handoff, service, await request.body())
+    return StreamingResponse(_report(handoff), media_type="application/x-ndjson")
 
 
-async def _report(errand: Errand) -> AsyncIterator[str]:
+async def _report(handoff: Handoff) -> AsyncIterator[str]:
     """A failure just ends the lines. The client then meets it in a run of its own, and reports it as ever."""
     loop, lines, over = asyncio.get_running_loop(), asyncio.Queue[str](), threading.Event()
 
@@ -86,9 +86,9 @@ async def _report(errand: Errand) -> AsyncIterator[str]:
 
     def work() -> None:
         with suppress(ZsvmrError, OSError, Stopped):
-            errand.run(send)
+            handoff.run(send)
 
-    job = loop.run_in_executor(errand.site.errands, work)
+    job = loop.run_in_executor(handoff.service.handoffs, work)
     job.add_done_callback(lambda _: lines.put_nowait(""))
     try:
         while True:

@@ -14,11 +14,11 @@ from typing import Any
 from zsvmr import __version__
 
 HOST = "127.0.0.1"
-CARDS = "server-*.json"
+INFO_FILES = "server-*.json"
 
 
 @dataclass(frozen=True)
-class Card:
+class ServerInfo:
     """`setup` holds whatever decides a frame's vector. `secret` is never sent, and dies with the server."""
 
     port: int
@@ -34,7 +34,7 @@ class Card:
     def posted(self, store: Path) -> Iterator[None]:
         """Each server has a file of its own, so that none can remove another's."""
         store.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = store / CARDS.replace("*", secrets.token_hex(8))
+        path = store / INFO_FILES.replace("*", secrets.token_hex(8))
         try:
             with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
                 json.dump(asdict(self), file)
@@ -43,14 +43,14 @@ class Card:
             path.unlink(missing_ok=True)
 
 
-def find_cards(store: Path) -> dict[Path, Card]:
+def find_servers(store: Path) -> dict[Path, ServerInfo]:
     """Those of this version that no other user could have written. Their servers may be gone."""
     found = {}
     with suppress(OSError):
-        for path in sorted(store.glob(CARDS)):
+        for path in sorted(store.glob(INFO_FILES)):
             with suppress(OSError, ValueError, TypeError):
-                if _is_private(path) and (card := Card(**json.loads(path.read_bytes()))).version == __version__:
-                    found[path] = card
+                if _is_private(path) and (info := ServerInfo(**json.loads(path.read_bytes()))).version == __version__:
+                    found[path] = info
     return found
 
 
