@@ -1,23 +1,10 @@
 """Read the text files that users hand us."""
 
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from zsvmr.errors import InputError
-
-DELIMITERS = ",;\t|"
-HEADER_WITHIN = 50
-"""Rows in which a table's header is looked for."""
-
-_HEADING = re.compile(r"(video|query|start|end|id|kind)(?:\W*(?:file|name|path|text|time|s|sec|secs|seconds))*\W*")
-
-
-def column_name(cell: str) -> str | None:
-    """What a header cell such as `Start time (s)` stands for, if it is one of our columns."""
-    found = _HEADING.fullmatch(cell.strip()[:40].casefold().replace("_", " "))
-    return found[1] if found else None
 
 
 def source_name(path: Path | str) -> str:

@@ -11,7 +11,6 @@ import numpy as np
 from zsvmr.bench.clips import SUFFIXES, ClipFiles, Paired, read_array, read_vectors
 from zsvmr.bench.corpus import Corpus
 from zsvmr.bench.labels import Dataset
-from zsvmr.bench.records import Records, seconds
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, ModelError
 from zsvmr.frames import Fit, Pixels
@@ -19,6 +18,7 @@ from zsvmr.language import PARSERS
 from zsvmr.methods.base import Answer, Method, Request
 from zsvmr.moments import Footage, Timeline, Vectors
 from zsvmr.notices import notify
+from zsvmr.records import Records, seconds
 
 
 class Features:

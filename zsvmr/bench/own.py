@@ -4,12 +4,12 @@ from collections import Counter
 from pathlib import Path
 
 from zsvmr.bench.labels import Label, Rule
-from zsvmr.bench.records import Record, Records, field, pair, seconds
-from zsvmr.bench.table import Table
+from zsvmr.bench.table import LabelTable
 from zsvmr.bench.upstream import qvhighlights_label
 from zsvmr.errors import InputError
 from zsvmr.language import check_query
 from zsvmr.moments import Span
+from zsvmr.records import Record, Records, field, pair, seconds
 from zsvmr.textfile import read_lines
 
 
@@ -20,7 +20,7 @@ def read_own(path: Path) -> tuple[list[Label], Rule]:
         raise InputError(f"{path}: a spreadsheet cannot be read; save it as CSV (UTF-8)")
     text = "".join(read_lines(path))
     is_json = suffix in (".json", ".jsonl") or (suffix not in (".csv", ".tsv") and text.lstrip().startswith(("{", "[")))
-    rows = Records(path, text) if is_json else Table(path, text)
+    rows = Records(path, text) if is_json else LabelTable(path, text)
     rule: Rule = "plain"
     labels = []
     with rows.blamed():

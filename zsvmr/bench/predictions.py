@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from zsvmr.atomic import replacing
 from zsvmr.bench.labels import Dataset
 from zsvmr.bench.names import Names
-from zsvmr.bench.records import MAX_SECONDS, Record, Records, brief, field
 from zsvmr.errors import InputError
 from zsvmr.moments import Moment, Span
 from zsvmr.notices import notify
+from zsvmr.records import MAX_SECONDS, Record, Records, brief, field
 
 DEPTHS = {"plain": 5, "qvhighlights": 10, "didemo": 21}
 """How many answers to a query each evaluator reads."""

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from zsvmr.bench.labels import SEGMENT_SECONDS, SEGMENTS, Label
-from zsvmr.bench.records import Record, Records, blaming, brief, field, pair, seconds
 from zsvmr.errors import InputError
 from zsvmr.moments import Span
+from zsvmr.records import Record, Records, blaming, brief, field, pair, seconds
 from zsvmr.textfile import read_lines
 
 TEMPO_KINDS = ("before", "after", "then", "while")

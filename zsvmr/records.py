@@ -12,14 +12,14 @@ from zsvmr.errors import InputError
 from zsvmr.textfile import read_lines, source_name
 
 MAX_SECONDS = 1e9
-_BETWEEN_LINES = re.compile(r"[\s\ufeff]*")
-_BETWEEN_ITEMS = re.compile(r"[\s,\[\]]*")
+_CONTENT = re.compile(r"[^\s\ufeff,]")
+_BRACKETS = {"[": 1, "]": -1}
 
 Record = dict[str, Any]
 
 
 @contextmanager
-def blaming(path: Path, place: Callable[[], str]) -> Iterator[None]:
+def blaming(path: Path | str, place: Callable[[], str]) -> Iterator[None]:
     """Put the file's name and the place being read in front of any `InputError`."""
     try:
         yield
@@ -28,9 +28,9 @@ def blaming(path: Path, place: Callable[[], str]) -> Iterator[None]:
 
 
 class Records:
-    """The objects in a file: one after another as in JSON Lines, or in an array. Read them inside `blamed()`."""
+    """The objects in a file: one after another as in JSON Lines, or in arrays. Read them inside `blamed()`."""
 
-    def __init__(self, path: Path, text: str | None = None) -> None:
+    def __init__(self, path: Path | str, text: str | None = None) -> None:
         self.path = path
         self.text = "".join(read_lines(path)) if text is None else text
         self._position = 0
@@ -38,13 +38,14 @@ class Records:
 
     def __iter__(self) -> Iterator[Record]:
         text, decode = self.text, json.JSONDecoder().raw_decode
-        is_array = text.lstrip().startswith("[")
-        skip = (_BETWEEN_ITEMS if is_array else _BETWEEN_LINES).match
-        end = 0
-        while (gap := skip(text, end)) and (start := gap.end()) < len(text):
-            self._position = start
+        end = depth = 0
+        while found := _CONTENT.search(text, end):
+            self._position, end = found.span()
+            if found[0] in _BRACKETS and depth + _BRACKETS[found[0]] >= 0:
+                depth += _BRACKETS[found[0]]
+                continue
             try:
-                record, end = decode(text, start)
+                record, end = decode(text, self._position)
             except json.JSONDecodeError as error:
                 # A line that breaks off is only noticed on the next one.
                 self._position = len(text[: error.pos].rstrip()) if "Expecting" in error.msg else error.pos
@@ -52,7 +53,8 @@ class Records:
             except (RecursionError, ValueError):
                 raise InputError("not valid JSON: nested too deeply, or a number is too long") from None
             yield _object(record)
-        if is_array and not text[end:].rstrip().endswith("]"):
+        if depth:
+            self._position = len(text)
             raise InputError("not valid JSON: the file breaks off")
 
     def items(self) -> Iterator[tuple[str, Record]]:
