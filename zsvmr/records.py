@@ -48,7 +48,8 @@ class Records:
                 record, end = decode(text, self._position)
             except json.JSONDecodeError as error:
                 # A line that breaks off is only noticed on the next one.
-                self._position = len(text[: error.pos].rstrip()) if "Expecting" in error.msg else error.pos
+                place = len(text[: error.pos].rstrip()) if "Expecting" in error.msg else error.pos
+                self._position = max(self._position, place)
                 raise InputError(f"not valid JSON: {error.msg.removesuffix(' at')}") from None
             except (RecursionError, ValueError):
                 raise InputError("not valid JSON: nested too deeply, or a number is too long") from None

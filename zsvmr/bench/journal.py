@@ -11,7 +11,8 @@ from typing import Any
 
 import zsvmr
 from zsvmr.folders import store_folder
-from zsvmr.moments import Moment, Step
+from zsvmr.moment_json import moment_from_json
+from zsvmr.moments import Moment
 from zsvmr.notices import notify
 
 LIBRARIES = ("av", "numpy", "scikit-learn", "spacy", "torch")
@@ -40,7 +41,7 @@ class Journal:
             for line in self._path.read_bytes().splitlines():
                 with suppress(ValueError, TypeError, KeyError, AttributeError):  # A kill can leave half a line.
                     key, answers = json.loads(line)
-                    self._done[key] = {name: list(map(_moment, moments)) for name, moments in answers.items()}
+                    self._done[key] = {name: list(map(moment_from_json, moments)) for name, moments in answers.items()}
 
     def get(self, key: str) -> Answers | None:
         return self._done.get(key)
@@ -60,11 +61,6 @@ class Journal:
         with suppress(OSError):
             self._path.unlink()
             self._path.parent.rmdir()
-
-
-def _moment(fields: dict[str, Any]) -> Moment:
-    steps = tuple(Step(**step) for step in fields.pop("steps"))
-    return Moment(**fields, steps=steps)
 
 
 @cache
