@@ -80,8 +80,6 @@ def test_without_data_it_says_what_is_needed(tmp_path, name):
     ("label", "file"),
     [
         ("3MSZA", "480/3MSZA.MKV"),
-        ("v_uqiMw7tQ1Cc", "uqiMw7tQ1Cc.webm"),
-        ("s30-d52.avi", "s30-d52-cam-002.avi"),
         ("1@N04_42_265c.m4v", "1@N04_42_265c.m4v.mp4"),
         ("1@N04_42_265c.", "1@N04_42_265c..mp4"),
         ("1@N04_42_265c.3gp", "1@N04_42_265c.mp4"),
@@ -91,7 +89,20 @@ def test_without_data_it_says_what_is_needed(tmp_path, name):
     ],
 )
 def test_videos_are_known_by_id(label, file):
-    assert Names([file, "NUs_210.0_360.5.mp4", "trip.day2.mp4"]).closest(label) == [file]
+    assert Names([file, "NUs_210.0_360.5.mp4", "trip.day2.mp4"], "").closest(label) == [file]
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "file"),
+    [("activitynet", "v_uqiMw7tQ1Cc", "uqiMw7tQ1Cc.webm"), ("tacos", "s30-d52.avi", "s30-d52-cam-002.avi")],
+)
+def test_a_benchmarks_spelling_of_ids_does_not_apply_to_own_files(tmp_path, name, label, file):
+    captions = {label: {"sentences": ["a dog"], "timestamps": [[1, 2]], "duration": 5}}
+    write(tmp_path, BENCHMARKS[name].files[BENCHMARKS[name].tested_on[0]], json.dumps(captions))
+    write(tmp_path, "labels.csv", f"video,query,start,end\n{label},a dog,1,2\n")
+    write(tmp_path, file)
+    assert VideoFiles(load_dataset(name, tmp_path)).find(label) == tmp_path / file
+    assert VideoFiles(load_dataset(tmp_path / "labels.csv")).find(label) is None
 
 
 def test_a_label_never_gets_another_video_of_the_same_name(tmp_path):

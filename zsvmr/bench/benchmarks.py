@@ -1,7 +1,7 @@
 """The public benchmarks: their files, where to get them, and what the two papers report on them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from zsvmr.bench import upstream
@@ -9,13 +9,17 @@ from zsvmr.bench.labels import Label, Rule
 
 NOVEL_WORD = "github.com/YYJMJC/Compositional-Temporal-Grounding"
 NOVEL_DISTRIBUTION = "github.com/yytzsy/grounding_changing_distribution"
+LEAD_INS = {"ood-1": 10.0, "ood-2": 15.0}
+"""Seconds of random video in front of each video, in the novel-location splits."""
 
 
 @dataclass(frozen=True)
 class Benchmark:
     """`files` gives each split's file. `tested_on` lists the splits to use when none is named, best first.
 
-    `called` is a pattern for the benchmark's name in a path, since several use the same file names.
+    `called` is a pattern for the benchmark's name in a path, since several use the same file names. `aliases` are other
+    names for splits. `durations` names a split's table of them. `affix` is a pattern for the part of an id that only
+    some downloads have. The novel-location splits leave out moments that fill `longest` of their video or more.
     """
 
     called: str
@@ -25,6 +29,12 @@ class Benchmark:
     labels_from: str
     videos_from: str
     rule: Rule = "plain"
+    aliases: dict[str, str] = field(default_factory=dict)
+    durations: dict[str, str] = field(default_factory=dict)
+    affix: str = ""
+    lead_ins: dict[str, float] = field(default_factory=LEAD_INS.copy)
+    longest: float | None = None
+    equal_kinds: bool = False
 
 
 BENCHMARKS = {
@@ -40,6 +50,7 @@ BENCHMARKS = {
         upstream.read_charades,
         "github.com/jiyanggao/TALL",
         "prior.allenai.org/projects/charades, with Charades_v1_test.csv and Charades_v1_train.csv for the durations",
+        durations={split: f"Charades_v1_{split}.csv" for split in ("test", "train")},
     ),
     "activitynet": Benchmark(
         r"activity.?net|\banet",
@@ -54,6 +65,10 @@ BENCHMARKS = {
         upstream.read_captions,
         "cs.stanford.edu/people/ranjaykrishna/densevid",
         "activity-net.org",
+        aliases={"test": "val-2", "val": "val-1"},
+        affix="^v_(?=.{11}$)",
+        lead_ins={"ood-1": 30.0, "ood-2": 60.0},
+        longest=0.5,
     ),
     "tacos": Benchmark(
         "tacos",
@@ -62,6 +77,7 @@ BENCHMARKS = {
         upstream.read_captions,
         "github.com/microsoft/VideoX, in 2D-TAN/data/TACoS",
         "www.coli.uni-saarland.de/projects/smile/page.php?id=tacos",
+        affix="-cam-002$",
     ),
     "didemo": Benchmark(
         "didemo",
@@ -71,6 +87,7 @@ BENCHMARKS = {
         "github.com/LisaAnne/LocalizingMoments",
         "the same place, with download_videos_AWS.py",
         "didemo",
+        lead_ins={},
     ),
     "qvhighlights": Benchmark(
         "qvh",
@@ -93,12 +110,10 @@ BENCHMARKS = {
         "github.com/Sy-Zhang/LocalizingMoments, in data/",
         "github.com/LisaAnne/LocalizingMoments: they are DiDeMo's",
         "didemo",
+        aliases={split: f"hl-{split}" for split in ("test", "val", "train")},
+        lead_ins={},
+        equal_kinds=True,
     ),
-}
-
-SPLIT_ALIASES = {
-    "activitynet": {"test": "val-2", "val": "val-1"},
-    "tempo": {split: f"hl-{split}" for split in ("test", "val", "train")},
 }
 
 _LUO, _MAN = "Luo et al., InternVideo", "Zhang et al., MAN (supervised)"

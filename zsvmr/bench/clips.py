@@ -70,7 +70,7 @@ class ClipFiles:
     def __init__(self, folder: Path, dataset: Dataset, clip_seconds: float | None, seed: int) -> None:
         self._folder, self._dataset, self._clip_seconds, self._seed = folder, dataset, clip_seconds, seed
         paths = sorted(path for suffix in SUFFIXES for path in folder.rglob(f"[!.]*{suffix}"))
-        self._names = Names(map(str, paths))
+        self._names = Names(map(str, paths), dataset.affix)
 
     def files(self, video: str) -> list[Path]:
         found = self._names.closest(video)

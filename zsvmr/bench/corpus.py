@@ -62,7 +62,7 @@ class VideoFiles:
 
     @cached_property
     def _names(self) -> Names:
-        return Names(map(str, find_videos([self._dataset.folder], lambda error: None)))
+        return Names(map(str, find_videos([self._dataset.folder], lambda error: None)), self._dataset.affix)
 
 
 class Videos:

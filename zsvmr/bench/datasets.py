@@ -1,12 +1,13 @@
 """From a benchmark's name or a file, and a split, to the labels that are scored."""
 
 import re
+from dataclasses import replace
 from glob import escape
 from pathlib import Path
 
 from zsvmr.bench import upstream
-from zsvmr.bench.benchmarks import BENCHMARKS, SPLIT_ALIASES, how_to_get
-from zsvmr.bench.labels import Dataset, Label, Rule
+from zsvmr.bench.benchmarks import BENCHMARKS, LEAD_INS, how_to_get
+from zsvmr.bench.labels import Dataset, Label
 from zsvmr.bench.own import read_own
 from zsvmr.errors import InputError
 from zsvmr.moments import Span
@@ -14,10 +15,6 @@ from zsvmr.notices import notify
 
 SEARCH_DEPTH = 5
 """How many folders deep an annotation file is looked for."""
-LEAD_INS = {"ood-1": 10.0, "ood-2": 15.0}
-ACTIVITYNET_LEAD_INS = {"ood-1": 30.0, "ood-2": 60.0}
-LONG_MOMENT = 0.5
-"""ActivityNet's novel-location splits leave out moments that fill this share of their video or more."""
 
 
 def load_dataset(name: str | Path, data: Path | None = None, *, split: str | None = None, clip: bool = True) -> Dataset:
@@ -28,49 +25,37 @@ def load_dataset(name: str | Path, data: Path | None = None, *, split: str | Non
     if data and not data.is_dir():
         raise InputError(f"{data}: no such folder")
     split = re.sub(r"[-_]?(\d)$", r"-\1", split.lower()).replace("_", "-") if split else "iid"
-    name = str(name)
-    if name.lower() in BENCHMARKS:
-        name = name.lower()
-        rows, split, folder = _read_benchmark(name, data, split)
-        rule = BENCHMARKS[name].rule
+    if (known := str(name).lower()) in BENCHMARKS:
+        whole = _read_benchmark(known, data, split)
     else:
-        rows, rule = _read_file(Path(name), split)
-        folder = data or Path(name).parent
-    lead_in = (ACTIVITYNET_LEAD_INS if name == "activitynet" else LEAD_INS).get(split, 0.0)
-    clip = clip and rule != "didemo" and any(row.duration for row in rows)
-    labels = [label for row in rows if (label := _tidied(row, clip))]
-    if lead_in:
-        labels = [_delayed(label, lead_in) for label in labels if name != "activitynet" or not _is_long(label)]
+        whole = _read_file(str(name), data, split)
+    clip = clip and whole.rule != "didemo" and any(row.duration for row in whole.labels)
+    labels = [label for row in whole.labels if (label := _tidied(row, clip))]
+    if whole.lead_in:
+        longest = BENCHMARKS[known].longest if known in BENCHMARKS else None
+        labels = [_delayed(label, whole.lead_in) for label in labels if not (longest and _fills(label, longest))]
     if not labels:
-        raise InputError(f"{name}: no labels")
+        raise InputError(f"{whole.name}: no labels")
     if len({label.id for label in labels}) < len(labels):
-        raise InputError(f"{name}: two labels have the same id")
-    return Dataset(
-        name,
-        None if split == "iid" else split,
-        tuple(labels),
-        folder,
-        rule,
-        lead_in,
-        clipped=clip,
-        dropped=len(rows) - len(labels),
-        equal_kinds=name == "tempo",
-    )
+        raise InputError(f"{whole.name}: two labels have the same id")
+    return replace(whole, labels=tuple(labels), clipped=clip, dropped=len(whole.labels) - len(labels))
 
 
-def _read_file(path: Path, split: str) -> tuple[list[Label], Rule]:
-    if str(path) != "-" and not path.exists():
+def _read_file(name: str, data: Path | None, split: str) -> Dataset:
+    path = Path(name)
+    if name != "-" and not path.exists():
         raise InputError(f"{path}: no such file, and not one of {', '.join(BENCHMARKS)}")
     if split not in ("iid", *LEAD_INS):
         raise InputError(f"a file of labels has no split {split!r}, only {', '.join(LEAD_INS)}")
-    return read_own(path)
+    rows, rule = read_own(path)
+    named = None if split == "iid" else split
+    return Dataset(name, named, tuple(rows), data or path.parent, rule, LEAD_INS.get(split, 0.0))
 
 
-def _read_benchmark(name: str, data: Path | None, split: str) -> tuple[list[Label], str, Path]:
+def _read_benchmark(name: str, data: Path | None, split: str) -> Dataset:
     benchmark = BENCHMARKS[name]
-    split = SPLIT_ALIASES.get(name, {}).get(split, split)
-    known = [*benchmark.files, "iid", *(LEAD_INS if benchmark.rule != "didemo" else ())]
-    if split not in known:
+    split = benchmark.aliases.get(split, split)
+    if split not in (known := [*benchmark.files, "iid", *benchmark.lead_ins]):
         raise InputError(f"{name} has no split {split!r}; it has {', '.join(known)}")
     choices = (split,) if split in benchmark.files else benchmark.tested_on
     for choice in choices:
@@ -79,9 +64,11 @@ def _read_benchmark(name: str, data: Path | None, split: str) -> tuple[list[Labe
     else:
         raise InputError((f"{data}: not all there. " if data else "") + how_to_get(name, choices[0]))
     rows = (upstream.read_captions if choice.startswith("novel") else benchmark.read)(path)
-    if benchmark.read is upstream.read_charades and choice in ("test", "train"):
-        rows = _with_durations(rows, data, f"Charades_v1_{choice}.csv")
-    return rows, split if split in LEAD_INS else choice, data
+    if table := benchmark.durations.get(choice):
+        rows = _with_durations(rows, data, table, name)
+    lead_in = benchmark.lead_ins.get(split, 0.0)
+    dataset = Dataset(name, split if lead_in else choice, tuple(rows), data, benchmark.rule, lead_in)
+    return replace(dataset, equal_kinds=benchmark.equal_kinds, affix=benchmark.affix)
 
 
 def _find(data: Path, file: str, name: str) -> Path | None:
@@ -95,8 +82,8 @@ def _find(data: Path, file: str, name: str) -> Path | None:
     return None
 
 
-def _with_durations(rows: list[Label], data: Path, table: str) -> list[Label]:
-    if path := _find(data, table, "charades"):
+def _with_durations(rows: list[Label], data: Path, table: str, name: str) -> list[Label]:
+    if path := _find(data, table, name):
         durations = upstream.read_charades_durations(path)
         return [row._replace(duration=durations.get(row.video)) for row in rows]
     notify("dataset", f"{table} is not in {data}, so labels are not clipped to their videos' durations")
@@ -113,8 +100,8 @@ def _tidied(label: Label, clip: bool) -> Label | None:
     return label
 
 
-def _is_long(label: Label) -> bool:
-    return any(window.length >= LONG_MOMENT * (label.duration or 0) for window in label.windows)
+def _fills(label: Label, share: float) -> bool:
+    return any(window.length >= share * (label.duration or 0) for window in label.windows)
 
 
 def _delayed(label: Label, by: float) -> Label:

@@ -47,6 +47,8 @@ class Dataset:
     dropped: int = 0
     equal_kinds: bool = False
     """Whether each kind of query weighs the same in the overall figures, however many there are of it."""
+    affix: str = ""
+    """A pattern for the part of a video's id that its file may have or lack."""
 
     @cached_property
     def by_video(self) -> dict[str, list[Label]]:

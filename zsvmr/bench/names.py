@@ -1,5 +1,6 @@
 """Tell which video a name means, whatever its folder and extension."""
 
+import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
@@ -8,29 +9,26 @@ from zsvmr.video.find import EXTENSIONS
 _EXTENSIONS = EXTENSIONS | {"npy", "npz", ""}
 
 
-def video_id(name: str) -> str:
-    """A file's name without its folders and extensions, of which DiDeMo's downloads have two.
-
-    Also without the `v_` that ActivityNet's downloads may lack, and the camera that TACoS's have.
-    """
+def video_id(name: str, affix: str) -> str:
+    """A file's name without its folders and extensions, of which DiDeMo's downloads have two, and without `affix`."""
     stem, *rest = _parts(name)[-1].split(".")
     while rest and rest[-1].lower() in _EXTENSIONS:
         rest.pop()
-    stem = stem[2:] if len(stem) == 13 and stem.startswith("v_") else stem.removesuffix("-cam-002")
-    return ".".join([stem, *rest])
+    return ".".join([re.sub(affix, "", stem), *rest])
 
 
 class Names:
     """Some names of videos, to be looked up by other spellings."""
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: Iterable[str], affix: str) -> None:
+        self._affix = affix
         self._by_id: dict[str, list[str]] = {}
         for name in names:
-            self._by_id.setdefault(video_id(name), []).append(name)
+            self._by_id.setdefault(video_id(name, self._affix), []).append(name)
 
     def closest(self, name: str) -> list[str]:
         """Those with the same id and, of these, the ones whose paths end most like this one."""
-        found = self._by_id.get(video_id(name), [])
+        found = self._by_id.get(video_id(name, self._affix), [])
         if len(found) > 1:
             likeness = [_likeness(name, other) for other in found]
             best = max(likeness)

@@ -133,7 +133,7 @@ class _Matcher:
     """Finds the labels that a prediction answers: by id where that agrees with its query, else by video and query."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self._labels = dataset.labels
+        self._labels, self._affix = dataset.labels, dataset.affix
         self._by_id = {label.id: place for place, label in enumerate(dataset.labels)}
         self._videos: dict[str, str | None] = {label.video: label.video for label in dataset.labels}
 
@@ -155,7 +155,7 @@ class _Matcher:
 
     @cached_property
     def _names(self) -> Names:
-        return Names(dict.fromkeys(label.video for label in self._labels))
+        return Names(dict.fromkeys(label.video for label in self._labels), self._affix)
 
     @cached_property
     def _by_query(self) -> dict[tuple[str | None, str], list[int]]:
