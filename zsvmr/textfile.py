@@ -1,5 +1,7 @@
 """Read the text files that users hand us."""
 
+import io
+import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,15 +15,18 @@ def source_name(path: Path | str) -> str:
 
 
 def read_lines(path: Path | str) -> Iterator[str]:
-    """Yield the lines of a UTF-8 file, or of standard input for `-`, as they arrive, each ending in a plain newline."""
+    """Yield the lines of a Unicode file, or of standard input for `-`, as they arrive, with plain newlines."""
     piped = str(path) == "-"
     try:
-        with open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig", closefd=not piped) as file:
-            for line in file:
+        with (
+            open(sys.stdin.fileno() if piped else path, "rb", closefd=not piped) as file,
+            io.TextIOWrapper(file, json.detect_encoding(file.peek())) as lines,
+        ):
+            for line in lines:
                 if "\0" in line:
                     raise UnicodeError
                 yield line
     except UnicodeError:
-        raise InputError(f"{source_name(path)}: not UTF-8 text; save it again as UTF-8") from None
+        raise InputError(f"{source_name(path)}: not UTF-8 or UTF-16 text; save it again as UTF-8") from None
     except OSError as error:
         raise InputError(f"{source_name(path)}: {error.strerror or error}") from None

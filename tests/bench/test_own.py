@@ -40,6 +40,7 @@ def load(tmp_path_factory):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
         CLEAN.replace("video,query,start,end", "Video file,QUERY,Start (s),end_time"),
@@ -68,6 +69,7 @@ def test_tables_as_people_save_them(load, text):
         "\ufeff\r\n" + "\r\n\r\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS),
         "\n".join(json.dumps(row, indent=2) for row in ROWS),
         json.dumps(ROWS, indent=2),
+        json.dumps(ROWS).encode("utf-16"),
     ],
 )
 def test_json_as_people_save_it(load, text):
@@ -114,7 +116,7 @@ def test_a_bad_line_is_named(load, line, complaint):
 @pytest.mark.parametrize(
     ("content", "name", "complaint"),
     [
-        (CLEAN.encode("utf-16"), "labels.csv", "save it again as UTF-8"),
+        (CLEAN.encode("cp1252"), "labels.csv", "save it again as UTF-8"),
         (CLEAN.replace("start", "start (ms)"), "labels.csv", "no column called start"),
         ("video,query,start,end,end\n", "labels.csv", "two columns are called end"),
         (GERMAN.replace("3600", "3.600"), "labels.csv", "3.600 may be 3600"),

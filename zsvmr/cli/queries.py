@@ -13,12 +13,16 @@ from pathlib import Path
 
 from zsvmr.errors import InputError
 from zsvmr.language import check_query
+from zsvmr.notices import notify
 from zsvmr.records import Record, blaming
-from zsvmr.table import HEADER_WITHIN, Header, is_empty
+from zsvmr.table import COLUMNS, HEADER_WITHIN, Header, is_empty
 from zsvmr.textfile import read_lines, source_name
 
 BATCH = 64
+HEADING_WORDS = 2
 
+_OPENERS = ("a", "an", "the", "and", "or", "but", "then", "with", "he", "she", "it", "they", "his", "her", "their")
+"""Words that begin a part of a sentence, and no heading."""
 _COMMENT = re.compile(r" *(#|//)(\s|$)")
 
 
@@ -78,17 +82,37 @@ def _entries(path: str) -> Iterator[tuple[int, Callable[[], Record]]]:
 
 def _find_header(path: str, top: list[tuple[int, str]]) -> tuple[Header | None, int]:
     """The header, if there is one, and how many of the lines come before the first query."""
-    for place, (number, line) in enumerate(top, 1):
+    for place, (number, line) in enumerate(top):
+        header = Header.of(line)
+        is_named = "query" in header.names or (len(header.names) > 1 and {"id", "video"} & {*header.names})
+        if not is_named or line.lstrip().startswith("{") or _is_prose(header, place, [text for _, text in top]):
+            continue
         with blaming(path, partial("line {}".format, number)):
-            header = Header.of(line)
-            if line.lstrip().startswith("{"):
-                continue
-            if "query" in header.names:
-                header.check_distinct(("query", "video", "id"))
-                return header, place
-            if len(header.names) > 1 and {"id", "video"} & {*header.names}:
+            if "query" not in header.names:
                 raise InputError("this header has no column called query")
+            header.check_distinct(("query", "video", "id"))
+        if place:
+            notify("query", f"what stands above the header in line {number} is taken for a title", Path(path))
+        return header, place + 1
     return None, 0
+
+
+def _is_prose(header: Header, place: int, lines: list[str]) -> bool:
+    """Whether a line that mentions one of our columns is a sentence, such as "she types a name, query, or code".
+
+    A spreadsheet puts no space after a delimiter. A header that someone typed with spaces must show two other signs.
+    """
+    if header.delimiter not in ",;" or len(header.names) == 1:
+        return False
+    others = [name.split("_") for name in header.names if name not in COLUMNS]
+    has_phrase = any(len(words) > 1 and words[0] in _OPENERS for words in others)
+    leads = header.names[0] in COLUMNS and "query" in header.names
+    if f"{header.delimiter} " not in lines[place]:
+        return has_phrase and not leads
+    widths = {line.count(header.delimiter) + 1 for line in lines[place + 1 :]}
+    fits_rows = min(widths) >= len(header.names) if widths else not place and "query" in header.names
+    is_terse = all(len(words) <= HEADING_WORDS for words in others)
+    return has_phrase or leads + fits_rows + is_terse + (header.known > 1) < 2
 
 
 def _from_row(header: Header, line: str, following: Iterable[str]) -> Record:

@@ -41,6 +41,8 @@ class Glove:
         self._vectors: dict[bytes, Vectors] = {}
         self._read_to = 0
         self._lock = threading.Lock()
+        if not self._has(first.split()[0]):  # Words are looked up by their bytes.
+            raise InputError(f"{path}: not UTF-8 text; save it again as UTF-8")
 
     def __call__(self, text: str) -> Vectors:
         words = split_words(text)
