@@ -61,6 +61,17 @@ def test_it_gives_the_answers_of_locate(bench, cli, labels, method):
     assert all(again[key] == report[key] for key in ("metrics", "intervals", "baselines", "by_kind"))
 
 
+def test_f1_counts_every_confident_answer_of_the_real_model(cli, tmp_path):
+    write_colour_video(tmp_path / "a.mp4", [("grey", 6), ("red", 4)] * 7)
+    label = {"video": "a.mp4", "query": "a red screen", "windows": [[10 * n + 6, 10 * n + 10] for n in range(7)]}
+    (tmp_path / "labels.jsonl").write_text(json.dumps(label))
+    options = ("bench", "--dataset", tmp_path / "labels.jsonl", "--min-confidence", 0, "--json")
+    f1 = json.loads(cli(*options, "--effort", "fast", "--save", tmp_path / "saved").stdout)["metrics"]["F1"]
+    answers = len((tmp_path / "saved").read_text().splitlines())
+    assert f1 == round(200 * 7 / (answers + 7), 2)
+    assert json.loads(cli(*options, "--predictions", tmp_path / "saved").stdout)["metrics"]["F1"] == f1
+
+
 def test_the_real_model_on_the_sample_video(cli, sample_video, tmp_path):
     rows = [{"video": str(sample_video), "query": name, "windows": [window]} for name, *window in SCENES[2:4]]
     (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, rows)))

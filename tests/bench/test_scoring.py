@@ -53,6 +53,44 @@ def test_average_precision_by_hand():
     assert (metrics["mAP@0.5"], metrics["mAP@0.75"], metrics["mAP"]) == (50, 25, (3 * 50 + 7 * 25) / 10)
 
 
+def confident(*answers):
+    return {
+        str(n): [Candidate(Span(*span), -rank, confidence=sure) for rank, (*span, sure) in enumerate(some)]
+        for n, some in enumerate(answers)
+    }
+
+
+def test_f1_by_hand():
+    # Seven of eight windows are found, one twice. The eighth answer is unsure, and the absent event gets an answer.
+    windows = [(10 * n, 10 * n + 5) for n in range(8)]
+    found = [(*each, 0.9) for each in windows[:7]] + [(0, 4, 0.5), (*windows[7], 0.4)]
+    dataset = dataset_of(windows, [])
+    predictions = Predictions.of(dataset, confident(found, [(0, 5, 0.8)]))
+    assert Scorer(dataset).score(predictions).metrics["F1"] == round(100 * 2 * 7 / (9 + 8), 2)
+    assert Scorer(dataset, min_confidence=0.85).score(predictions).metrics["F1"] == round(100 * 2 * 7 / (7 + 8), 2)
+    assert "F1" not in Scorer(dataset).score(predictions, np.array([False, True])).metrics
+    assert "F1" not in score(dataset_of([(0, 5)]), confident([(0, 5, 0.9)])).metrics
+
+
+SPANS = st.builds(lambda start, length: (start, start + length), st.integers(0, 8), st.integers(1, 8))
+SURE_SPANS = st.builds(lambda span, sure: (*span, sure), SPANS, st.sampled_from([0.2, 0.5, 0.9]))
+
+
+@given(st.lists(st.tuples(st.lists(SPANS, max_size=4), st.lists(SURE_SPANS, max_size=8)), max_size=3))
+def test_f1_is_that_of_matching_one_by_one(queries):
+    queries = [([(0, 2), (2, 4)], [(0, 4, 0.9), (0, 2, 0.9)]), *queries]
+    matches = size = 0
+    for windows, found in queries:
+        left, reported = [Span(*each) for each in windows], [Span(*each[:2]) for each in found if each[2] >= 0.5]
+        size += len(left) + len(reported)
+        for span in reported:
+            if left and span.iou(best := max(left, key=span.iou)) >= 0.3:
+                left.remove(best)
+                matches += 1
+    windows, found = zip(*queries, strict=True)
+    assert score(dataset_of(*windows), confident(*found)).metrics["F1"] == pytest.approx(200 * matches / size, abs=0.01)
+
+
 def test_didemo_by_hand():
     agreed, split = [(0, 5)] * 3 + [(25, 30)], [(0, 5), (0, 5), (0, 10), (25, 30)]
     dataset = dataset_of(agreed, split, agreed, agreed, rule="didemo")

@@ -1,6 +1,6 @@
 """Ask a locator every query of a dataset, video by video."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,33 +10,39 @@ from typing import Any, TypeVar
 from zsvmr.bench.corpus import Corpus
 from zsvmr.bench.journal import Answers, Journal, digest, stamp
 from zsvmr.bench.labels import Dataset, Label
-from zsvmr.bench.predictions import DEPTHS
+from zsvmr.bench.predictions import DEPTHS, Found
 from zsvmr.bench.probe import probe_video
 from zsvmr.errors import InputError, VideoError
 from zsvmr.language import check_query
-from zsvmr.locator import Locator
+from zsvmr.locator import MAX_TOP, Locator
 from zsvmr.moments import Moment, Progress
 from zsvmr.store.files import OnError
 from zsvmr.store.library import Library
 
+GROWTH = 4
+"""How many times more answers are asked for when the last is still confident."""
+
 Result = TypeVar("Result")
+Ranked = TypeVar("Ranked", bound=Found)
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """One method with one set of `settings`, which must name everything else that its answers depend on."""
+    """One method with one set of `settings`, which must name everything else that its answers depend on.
+
+    Where events repeat, a query gets every answer down to `min_confidence`.
+    """
 
     dataset: Dataset
     corpus: Corpus
     locator: Locator
     settings: dict[str, Any]
+    min_confidence: float = 0.5
 
     @cached_property
     def journal(self) -> Journal:
-        dataset = self.dataset
-        return Journal(
-            [type(self).__name__, self.settings, self.locator.encoder.identity, dataset.rule, dataset.lead_in]
-        )
+        asking = self.dataset.rule, self.dataset.lead_in, self.dataset.has_repeats and [self.min_confidence]
+        return Journal([type(self).__name__, self.settings, self.locator.encoder.identity, asking])
 
     @cached_property
     def videos(self) -> list[str]:
@@ -81,10 +87,19 @@ class Experiment:
             self.locator.prepare(label.query for label in labels)
         answers = {}
         for label in labels:
-            found = self.locator.answer(footage, label.query, top=DEPTHS[self.dataset.rule]).candidates
+            found = self._enough(label, lambda query, top: self.locator.answer(footage, query, top=top).candidates)
             moments = (candidate.as_moment(video, label.query, rank) for rank, candidate in enumerate(found, 1))
             answers[label.id] = [replace(moment, id=label.id) for moment in moments]
         return answers
+
+    def _enough(self, label: Label, ask: Callable[[str, int], Sequence[Ranked]]) -> Sequence[Ranked]:
+        """As many answers as the evaluator reads and, for F1, more until they are no longer confident."""
+        found = ask(label.query, top := DEPTHS[self.dataset.rule])
+        while self.dataset.has_repeats and len(found) == top < MAX_TOP:
+            if (last := found[-1].confidence) is None or last < self.min_confidence:
+                break
+            found = ask(label.query, top := min(top * GROWTH, MAX_TOP))
+        return found
 
 
 class LibraryExperiment(Experiment):
@@ -116,7 +131,7 @@ class LibraryExperiment(Experiment):
         self.locator.prepare(label.query for label in labels)
 
         def search(label: Label) -> list[Moment]:
-            found = self.locator.search(self._library, label.query, top=DEPTHS[self.dataset.rule])
+            found = self._enough(label, lambda query, top: self.locator.search(self._library, query, top=top))
             return [replace(each, video=own.get(each.video) or self._names[each.video], id=label.id) for each in found]
 
         return {label.id: search(label) for label in labels}

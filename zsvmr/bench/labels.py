@@ -51,6 +51,11 @@ class Dataset:
     """A pattern for the part of a video's id that its file may have or lack."""
 
     @cached_property
+    def has_repeats(self) -> bool:
+        """Whether some event happens several times."""
+        return self.rule != "didemo" and any(len(label.windows) > 1 for label in self.labels)
+
+    @cached_property
     def by_video(self) -> dict[str, list[Label]]:
         groups: dict[str, list[Label]] = {}
         for label in self.labels:

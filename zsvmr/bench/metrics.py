@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zsvmr.bench.labels import SEGMENT_SECONDS, SEGMENTS, Dataset
-from zsvmr.bench.predictions import Predictions
+from zsvmr.bench.predictions import DEPTHS, Predictions
 
 Marks = dict[str, NDArray[Any]]
 
 RECALL_THRESHOLDS = (0.1, 0.3, 0.5, 0.7)
 AP_THRESHOLDS = np.arange(50, 100, 5) / 100
+F1_THRESHOLD = 0.3
 CANDIDATES = np.array(list(combinations(range(SEGMENTS + 1), 2))) * SEGMENT_SECONDS
 """DiDeMo's 21 moments."""
 ANNOTATORS = 3
@@ -39,18 +40,28 @@ class Evaluator:
         """How well the answers place each event that is present."""
         if not self.present.any():
             return {}
-        starts, ends = predictions.starts[self.present], predictions.ends[self.present]
+        read = self.present, slice(DEPTHS[self._rule])
+        starts, ends = predictions.starts[read], predictions.ends[read]
         if self._rule == "didemo":
             marks = self._didemo(starts, ends)
         else:
             ious = self._ious(starts, ends)
             marks = self._recalls(np.maximum.reduceat(ious, self._firsts))
             if self._rule == "qvhighlights":
-                order = np.argsort(-predictions.scores[self.present], axis=1, kind="stable")
+                order = np.argsort(-predictions.scores[read], axis=1, kind="stable")
                 marks |= self._average_precisions(np.take_along_axis(ious, order[self._owners], axis=1))
         spread = np.full((len(marks), len(self.present)), np.nan)
         spread[:, self.present] = list(marks.values())
         return dict(zip(marks, spread, strict=True))
+
+    def count_matches(self, predictions: Predictions, min_confidence: float) -> tuple[NDArray[Any], NDArray[Any]]:
+        """For each query, the pairs of a reported answer and a window, and its reported answers plus its windows."""
+        reported = _reported(predictions, min_confidence)
+        matches, sizes = np.zeros(len(reported)), reported.sum(axis=1)
+        ious = self._ious(np.where(reported, predictions.starts, np.nan)[self.present], predictions.ends[self.present])
+        matches[self.present] = self._hits(ious, np.array([F1_THRESHOLD]), takes_first=True).sum(axis=(0, 2))
+        sizes[self.present] += self._counts
+        return matches, sizes
 
     def _ious(self, starts: NDArray[np.float64], ends: NDArray[np.float64]) -> NDArray[np.float64]:
         """Each window against each answer to its label."""
@@ -61,18 +72,27 @@ class Evaluator:
         recalls = {f"R{top}@{t}": self._passes(best[top], t) for top in best for t in RECALL_THRESHOLDS}
         return recalls | {"mIoU": best[1]}
 
-    def _average_precisions(self, ious: NDArray[np.float64]) -> Marks:
-        """Each answer in turn takes the free window that it overlaps best. Precision is interpolated."""
-        free = np.ones((len(ious), len(AP_THRESHOLDS)), dtype=bool)
+    def _hits(self, ious: NDArray[np.float64], thresholds: NDArray[Any], *, takes_first: bool) -> NDArray[np.bool_]:
+        """By rank, query and threshold. Each answer in turn takes the free window that it overlaps best.
+
+        Of windows that it overlaps equally, it takes the first or, as in QVHighlights' evaluator, the last.
+        """
+        free = np.ones((len(ious), len(thresholds)), dtype=bool)
         numbers = np.arange(len(ious))[:, None]
+        choose, never = (np.minimum, len(ious)) if takes_first else (np.maximum, -1)
         hits = []
         for column in ious.T[:, :, None]:
-            offers = np.where(free & self._passes(column, AP_THRESHOLDS), column, 0)
+            offers = np.where(free & self._passes(column, thresholds), column, 0)
             best = np.maximum.reduceat(offers, self._firsts)
-            taken = np.maximum.reduceat(np.where(offers == best[self._owners], numbers, -1), self._firsts)
+            taken = choose.reduceat(np.where(offers == best[self._owners], numbers, never), self._firsts)
             hit = best > 0
             free[taken[hit], np.nonzero(hit)[1]] = False
             hits.append(hit)
+        return np.array(hits)
+
+    def _average_precisions(self, ious: NDArray[np.float64]) -> Marks:
+        """Precision is interpolated."""
+        hits = self._hits(ious, AP_THRESHOLDS, takes_first=False)
         precisions = np.cumsum(hits, axis=0) / np.arange(1, len(hits) + 1)[:, None, None]
         interpolated = np.maximum.accumulate(precisions[::-1])[::-1]
         averages = (interpolated * hits).sum(axis=0) / self._counts[:, None]
@@ -120,9 +140,14 @@ def rank_candidates(starts: NDArray[np.float64], ends: NDArray[np.float64]) -> N
     return np.asarray(ranks)
 
 
+def _reported(predictions: Predictions, min_confidence: float) -> NDArray[np.bool_]:
+    """An answer with no confidence is a report."""
+    return ~np.isnan(predictions.scores) & ~(predictions.confidences < min_confidence)
+
+
 def mark_presence(predictions: Predictions, present: NDArray[np.bool_], min_confidence: float) -> Marks:
-    """Whether an absent event was reported, or a present one was not. An answer with no confidence is a report."""
-    reported = ~np.isnan(predictions.scores[:, 0]) & ~(predictions.confidences[:, 0] < min_confidence)
+    """Whether an absent event was reported, or a present one was not."""
+    reported = _reported(predictions, min_confidence).any(axis=1)
     return {"false_alarms": np.where(present, np.nan, reported), "misses": np.where(present, ~reported, np.nan)}
 
 

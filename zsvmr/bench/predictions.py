@@ -21,7 +21,7 @@ from zsvmr.notices import notify
 from zsvmr.records import MAX_SECONDS, Record, Records, brief, field
 
 DEPTHS = {"plain": 5, "qvhighlights": 10, "didemo": 21}
-"""How many answers to a query each evaluator reads."""
+"""How many answers to a query each evaluator reads. F1 reads them all."""
 
 
 class Found(Protocol):
@@ -178,7 +178,7 @@ def _tabulate(dataset: Dataset, rows: list[Any], videos: set[str]) -> Prediction
     flat = flat[~repeats]
     places = flat[:, 0].astype(np.intp)
     ranks = np.arange(len(flat)) - np.searchsorted(places, places)
-    read = ranks < DEPTHS[dataset.rule]
+    read = ranks < (np.inf if dataset.has_repeats else DEPTHS[dataset.rule])
     table = np.full((4, len(dataset.labels), ranks[read].max(initial=0) + 1), nan)
     table[:, places[read], ranks[read]] = flat[read, 2:].T
     kept = [place for place, label in enumerate(dataset.labels) if label.video in videos]

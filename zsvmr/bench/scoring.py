@@ -44,9 +44,12 @@ class Scorer:
         """The figures over all queries, or `among` some."""
         among = np.ones(len(self._videos), dtype=bool) if among is None else among
         marks, present = self._evaluator.mark(predictions), self._evaluator.present
-        if present.all():
-            return self.average(marks, among)
-        samples = self._means(marks | mark_presence(predictions, present, self.min_confidence), among)
+        if not present.all():
+            marks |= mark_presence(predictions, present, self.min_confidence)
+        samples = self._means(marks, among)
+        if self.dataset.has_repeats and present[among].any():
+            matches, sizes = self._evaluator.count_matches(predictions, self.min_confidence)
+            samples |= self._means({"F1": 2 * matches / sizes.clip(1)}, among, sizes)
         if 0 < present[among].sum() < among.sum():
             samples["AUROC"] = self._aurocs(sureness(predictions)[among], present[among], self._videos[among])
         return self._summary(samples, among)
@@ -86,11 +89,11 @@ class Scorer:
             row[:] = np.bincount((random.random(count) * count).astype(np.intp), minlength=count)
         return draws
 
-    def _means(self, marks: Marks, among: NDArray[np.bool_]) -> Marks:
-        """Each mark's mean in each resample."""
+    def _means(self, marks: Marks, among: NDArray[np.bool_], sizes: NDArray[np.intp] | int = 1) -> Marks:
+        """Each mark's mean in each resample. A query counts `sizes` times."""
         sums = []
         for mark in marks.values():
-            weights = np.where(among & ~np.isnan(mark), self._weights, 0)
+            weights = np.where(among & ~np.isnan(mark), self._weights * sizes, 0)
             sums += [np.bincount(self._videos, each) for each in (np.where(weights, mark, 0) * weights, weights)]
         by_video = np.reshape(sums, (-1, self.video_count))
         totals = (self._draws @ by_video.T.astype(np.float32)).T.astype(np.float64)

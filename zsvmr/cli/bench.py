@@ -70,7 +70,7 @@ dataset_options = together(
     "--min-confidence",
     default=0.5,
     show_default=True,
-    help="The cut-off for false alarms and misses, where a set has absent queries.",
+    help="The cut-off for F1, false alarms and misses, where events repeat or are absent.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @search_options

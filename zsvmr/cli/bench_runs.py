@@ -90,9 +90,8 @@ def _new_run(dataset: "Dataset", options: Settings, progress: Progress) -> "Expe
     from zsvmr.bench.experiment import Experiment, LibraryExperiment
 
     corpus, locator = open_corpus(dataset, options, progress, options["seed"] or 0)
-    return _with_method(
-        (LibraryExperiment if options["library"] else Experiment)(dataset, corpus, locator, {}), options
-    )
+    kind = LibraryExperiment if options["library"] else Experiment
+    return _with_method(kind(dataset, corpus, locator, {}, options["min_confidence"]), options)
 
 
 def _with_method(run: "Experiment", options: Settings) -> "Experiment":

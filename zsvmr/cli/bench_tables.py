@@ -10,7 +10,7 @@ from rich.table import Table
 
 from zsvmr.cli.console import printable
 
-HEADLINES = ("R1@0.3", "R1@0.5", "R1@0.7", "Rank@1", "Rank@5", "mIoU", "mAP", "AUROC")
+HEADLINES = ("R1@0.3", "R1@0.5", "R1@0.7", "Rank@1", "Rank@5", "mIoU", "mAP", "F1", "AUROC")
 """The figures that a sweep or a breakdown shows."""
 WIDE = 200
 
@@ -57,11 +57,11 @@ def _heading(report: Fields) -> Iterable[str]:
         yield f"{report['unanswered']:,} queries have no answer"
     settings = report.get("settings", {}) | {"model": report.get("model"), "predictions": report.get("predictions")}
     yield ", ".join([f"zsvmr {report['version']}", *(f"{k}={v}" for k, v in settings.items() if v is not None)])
-    rule = report["rule"]
+    rule, has_cut_off = report["rule"], {"false_alarms", "F1"} & report["metrics"].keys()
     yield (
         f"In percent, with 95% intervals over videos. An IoU at the threshold is a {rule['ties']}. "
         f"Labels past the end are {'clipped' if rule['past_end'] == 'clip' else 'kept'}."
-        + (f" Confidence under {rule['min_confidence']:g} means absent." if "false_alarms" in report["metrics"] else "")
+        + (f" Confidence under {rule['min_confidence']:g} means absent." if has_cut_off else "")
     )
 
 
