@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 
+from zsvmr import __version__
 from zsvmr.errors import InputError, ModelError
 from zsvmr.methods.man import Design
 from zsvmr.methods.man.checkpoint import KIND, Backbone, save_checkpoint, set_weights, weights_of
@@ -66,7 +67,7 @@ class RunFiles:
         if len(epochs) == 1:
             self.state.unlink(missing_ok=True)
         if best_of(epochs) is epochs[-1]:
-            save_checkpoint(self.checkpoint, network, self._backbone, record)
+            save_checkpoint(self.checkpoint, network, self._backbone, record, __version__)
         moments = {
             f"adam/{number}/{name}": tensor.numpy(force=True)
             for number, state in adam.state_dict()["state"].items()

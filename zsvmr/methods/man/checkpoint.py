@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from zsvmr import __version__
 from zsvmr.encoders.base import Encoder
 from zsvmr.encoders.devices import pick_device
 from zsvmr.errors import ModelError
@@ -47,10 +46,10 @@ def set_weights(network: "Network", arrays: Arrays) -> None:
     network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})
 
 
-def save_checkpoint(path: Path, network: "Network", backbone: Backbone, training: Metadata) -> None:
+def save_checkpoint(path: Path, network: "Network", backbone: Backbone, training: Metadata, version: str) -> None:
     """`training` is a record for people and for resuming; loading does not depend on it."""
     metadata = {
-        "written_by": f"zsvmr {__version__}",
+        "written_by": f"zsvmr {version}",
         "design": asdict(network.design),
         "features": {"name": backbone.name, "identity": backbone.identity, "width": network.feature_width},
         "words": {"file": backbone.word_file, "probe": backbone.probe_text, "width": network.word_width},
