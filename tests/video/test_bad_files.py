@@ -12,7 +12,7 @@ from PIL import Image
 from tests.video.numbered import FIT, RATE, SECONDS, number_in, picture, write
 from zsvmr.errors import VideoError
 from zsvmr.moments import Span
-from zsvmr.video import container, open_video, probe
+from zsvmr.video import container, open_video, probe, streams
 
 
 def refusal(path):
@@ -87,7 +87,7 @@ def test_a_day_is_within_the_limits_and_more_than_a_week_is_not(tmp_path):
 
 def test_frames_past_the_limit_are_refused(video, monkeypatch):
     assert container.MAX_PIXELS >= 8192 * 4320
-    monkeypatch.setattr(container, "MAX_PIXELS", 1000)
+    monkeypatch.setattr(streams, "MAX_PIXELS", 1000)
     assert "past the limit" in refusal(video())
 
 

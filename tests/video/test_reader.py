@@ -12,7 +12,7 @@ from tests.video.numbered import FIT, HEIGHT, KINDS, RATE, SECONDS, WIDTH, X264,
 from zsvmr.errors import InputError, VideoError
 from zsvmr.frames import Fit
 from zsvmr.moments import Span
-from zsvmr.video import open_video, player, pyav_reader, runs, skim, track
+from zsvmr.video import gops, open_video, player, pyav_reader, skim, track
 
 WHOLE = Span(0, 120)
 
@@ -86,7 +86,7 @@ def test_nothing_is_decoded_twice_or_past_the_last_frame_wanted(video, decoded, 
 
 
 def test_a_run_too_long_to_hold_is_played_once_across_spans(video, monkeypatch, decoded):
-    monkeypatch.setattr(runs, "MAX_PACKETS", 40)
+    monkeypatch.setattr(gops, "MAX_PACKETS", 40)
     with open_video(video("one_keyframe.mp4")) as reader:
         frames = [frame for start in range(0, 8, 2) for frame in reader.scan(Span(start, start + 2), gap=2, fit=FIT)]
     assert [number_in(frame.pixels) for frame in frames] == [25, 75, 125, 175]
@@ -164,19 +164,6 @@ def test_colours_follow_the_matrix_and_range(tmp_path, size, matrix, full, tagge
         container.mux(stream.encode(frame) + stream.encode())
     with open_video(tmp_path / "green.mp4") as reader:
         assert next(reader.at([0], fit=Fit(8, 8))).pixels[4, 4].tolist() == pytest.approx(colour, abs=3)
-
-
-def test_a_hardware_decoder_that_fails_gives_way_to_software(video, large, monkeypatch):
-    monkeypatch.setattr(pyav_reader, "HARDWARE_SECONDS", 0)
-    monkeypatch.setattr(pyav_reader, "hardware_context", lambda track: av.CodecContext.create("hevc", "r"))
-    with open_video(video()) as reader:
-        assert number_in(next(reader.at([3], fit=FIT)).pixels) == 75
-
-
-def test_whatever_hardware_the_machine_has_gives_the_right_frame(video, large, monkeypatch):
-    monkeypatch.setattr(pyav_reader, "HARDWARE_SECONDS", 0)
-    with open_video(video()) as reader:
-        assert number_in(next(reader.at([3], fit=FIT)).pixels) == 75
 
 
 def test_decord_is_right_or_refuses(video):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
-from zsvmr.video.find import EXTENSIONS
+from zsvmr.video.names import EXTENSIONS
 
 _EXTENSIONS = EXTENSIONS | {"npy", "npz", ""}
 

@@ -15,7 +15,7 @@ from zsvmr.cli.queries import Asked, read_queries
 from zsvmr.cli.results import print_json, print_table
 from zsvmr.cli.searcher import Searcher
 from zsvmr.errors import InputError
-from zsvmr.video.find import EXTENSIONS
+from zsvmr.video.names import EXTENSIONS
 
 EXIT_NOTHING, EXIT_ERROR = 1, 2
 

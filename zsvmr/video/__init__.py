@@ -12,14 +12,18 @@ __all__ = ["READERS", "Reader", "VideoInfo", "find_videos", "is_still", "open_vi
 READERS = ("pyav", "decord")
 
 
-def open_video(path: Path | str, decoder: str = "pyav") -> Reader:
-    """Open a file with one of `READERS`. Raises `VideoError` if it holds no playable video or is past the limits."""
+def open_video(path: Path | str, decoder: str = "pyav", track: int | None = None, *, device: str = "cpu") -> Reader:
+    """Open a file with one of `READERS`. Raises `VideoError` if it holds no playable video or is past the limits.
+
+    `track` counts the file's moving pictures from 0, and None is the one that a player would show.
+    `device` is as for `--device`, and says which video hardware may help.
+    """
     if decoder == "pyav":
         from zsvmr.video.pyav_reader import PyAVReader
 
-        return PyAVReader(Path(path))
+        return PyAVReader(Path(path), track, device)
     if decoder == "decord":
         from zsvmr.video.decord_reader import DecordReader
 
-        return DecordReader(Path(path))
+        return DecordReader(Path(path), track)
     raise InputError(f"unknown decoder {decoder!r}: choose from {', '.join(READERS)}")

@@ -1,17 +1,23 @@
 """Open a file as a video and as nothing else."""
 
+import errno
 import stat
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 
 from zsvmr.errors import VideoError
+from zsvmr.video.reader import ReadFailure
+
+Result = TypeVar("Result")
 
 MAX_PIXELS = 8192 * 8192
 
@@ -21,7 +27,12 @@ FORMATS = (
     *("mxf", "nut", "ogg", "rm", "wtv", "yuv4mpegpipe"),
 )
 """The demuxers allowed. Playlists, scripts and image patterns are left out: they would open other files or URLs."""
-PHOTO_BRANDS = ("avif", "heic", "heix", "mif1")
+DEMUXER_ERRORS = (errno.EIO, errno.EPERM, errno.EAGAIN)
+"""The system's error numbers that demuxers also give for bad data."""
+MAX_READ_ERRORS = 100
+RESYNC_BYTES = 1 << 16
+"""In a hole, a transport stream gives one more error for each stretch of this size."""
+REMEMBERED_FILES = 16
 
 # PyAV 18 fails on a title that is not UTF-8 unless told otherwise. PyAV 19 does not, and has no such argument.
 _LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
@@ -36,47 +47,91 @@ def blaming(path: Path) -> Iterator[None]:
         raise VideoError(path, error.strerror) from None
 
 
-def open_container(path: Path) -> InputContainer:
-    """Open a local file whatever its name looks like, with only the demuxers in `FORMATS`."""
+def per_version(work: Callable[[Path], Result]) -> Callable[[Path], Result]:
+    """Remember what was worked out from the latest few files, while they keep their size and date."""
+
+    @lru_cache(maxsize=REMEMBERED_FILES)
+    def remembered(path: Path, size: int, modified: int) -> Result:
+        return work(path)
+
+    @wraps(work)
+    def recall(path: Path) -> Result:
+        try:
+            status = path.stat()
+            return remembered(path, status.st_size, status.st_mtime_ns)
+        except OSError as error:
+            raise ReadFailure(path, error.strerror) from None
+
+    return recall
+
+
+def open_container(path: Path, within: tuple[int, int] | None = None) -> InputContainer:
+    """Open a local file whatever its name looks like, with only the demuxers in `FORMATS`.
+
+    `within` keeps to a range of its bytes.
+    """
+    url = f"file:{path.absolute()}"
+    options = {"format_whitelist": ",".join(FORMATS), "protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)}
+    if within:
+        url = f"subfile,,start,0,end,{within[1]},,:{url}"
+        options |= {"protocol_whitelist": "file,subfile", "skip_initial_bytes": str(within[0])}
+    else:
+        options |= {"merge_pmt_versions": "1"}  # A programme's streams carry on when only their ids change.
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise VideoError(path, "not a regular file")
         if not status.st_size:
             raise VideoError(path, "the file is empty")
-        guards = {"format_whitelist": ",".join(FORMATS), "protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)}
-        container: InputContainer = av.open(f"file:{path.absolute()}", "r", options=guards, **_LENIENT)
-    except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
-        raise VideoError(path, error.strerror) from None
-    except (av.FFmpegError, OSError, ValueError):
+        container: InputContainer = av.open(url, "r", "mpegts" if within else None, options=options, **_LENIENT)
+    except (av.FFmpegError, OSError, ValueError) as error:
+        if isinstance(error, OSError) and error.errno not in DEMUXER_ERRORS:
+            raise ReadFailure(path, error.strerror) from None
         raise VideoError(path, "not a video, or too damaged to open") from None
     return container
 
 
-def main_stream(container: InputContainer, path: Path) -> av.VideoStream:
-    """The video that a player would show: never cover art, and the default one of several."""
-    if container.metadata.get("major_brand") in PHOTO_BRANDS:
-        raise VideoError(path, "a still image, not a video")
-    pictures = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
-    streams = [stream for stream in container.streams.video if not stream.disposition & pictures]
-    if not streams:
-        raise VideoError(path, "no video in this file" + (", only sound" if container.streams.audio else ""))
-    if not (streams := [stream for stream in streams if stream.codec_context]):
-        raise VideoError(path, "no decoder for its video codec")
-    stream = max(streams, key=lambda each: (_is_default(each), each.codec_context.width * each.codec_context.height))
-    if (width := stream.codec_context.width) * (height := stream.codec_context.height) > MAX_PIXELS:
-        raise VideoError(path, f"frames of {width}x{height} are past the limit of 8192x8192 pixels")
-    return stream
+def read_packets(container: InputContainer, path: Path) -> Iterator["av.Packet[Any]"]:
+    """Every stream's packets from where the container stands, reading on past damage but not past a failing drive."""
+    for _ in range(MAX_READ_ERRORS + max(container.size or 0, 0) // RESYNC_BYTES):
+        try:
+            yield from (packet for packet in container.demux() if packet.size)
+            return
+        except IndexError:
+            return  # PyAV trips at the very end of a file in which a stream appeared late.
+        except av.FFmpegError as error:
+            is_demuxers = not isinstance(error, OSError) or error.errno == errno.EAGAIN
+            if not (is_demuxers or (error.errno in DEMUXER_ERRORS and _upsets_its_demuxer(path))):
+                raise ReadFailure(path, error.strerror) from None
+
+
+@per_version
+def _upsets_its_demuxer(path: Path) -> bool:
+    """Whether a file that the system reads in full still gives an error of the system's kind, as damage may."""
+    with path.open("rb") as file:
+        while file.read(RESYNC_BYTES):
+            pass
+    with open_container(path) as container:
+        for _ in range(MAX_READ_ERRORS):
+            try:
+                deque(container.demux(), maxlen=0)
+                break
+            except IndexError:
+                break
+            except av.FFmpegError as error:
+                if isinstance(error, OSError) and error.errno != errno.EAGAIN:
+                    return True
+    return False
 
 
 def main_sound(container: InputContainer) -> av.AudioStream | None:
     """The sound that a player would choose, of those that can be decoded."""
     contexts = {stream: stream.codec_context for stream in container.streams.audio}
     playable = [stream for stream, context in contexts.items() if context and context.sample_rate and context.channels]
-    return max(playable, key=_is_default, default=None)
+    return max(playable, key=is_default, default=None)
 
 
-def _is_default(stream: av.stream.Stream) -> bool:
+def is_default(stream: av.stream.Stream) -> bool:
     return bool(stream.disposition & Disposition.default)
 
 

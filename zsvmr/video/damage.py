@@ -10,6 +10,7 @@ from zsvmr.moments import Span
 
 NEARLY_TOUCHING = 0.25
 TRANSPORT_PACKET_SIZES = (188, 192, 204)
+SYNC_BYTE = b"\x47"
 
 
 class Damage:
@@ -52,7 +53,7 @@ def transport_cut(path: Path, pid: int) -> bool | None:
         tail = file.read()
     for size in TRANSPORT_PACKET_SIZES:
         headers = range(len(tail) - (188 if size == 192 else size), -1, -size)
-        if all(tail[at] == 0x47 for at in headers[:8]):
+        if all(tail[at] == SYNC_BYTE[0] for at in headers[:8]):
             last = next((at for at in headers if int.from_bytes(tail[at + 1 : at + 3]) & 0x1FFF == pid), None)
             return False if last is None or tail[last + 3] & 0x20 else None
     return True

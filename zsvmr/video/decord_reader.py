@@ -27,15 +27,15 @@ CODECS = {
 class DecordReader(Reader):
     """decord counts frames. Their true times, and the checks, come from the packets."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, track: int | None) -> None:
         try:
             import decord
         except ImportError:
             raise InputError("decord is not installed: pip install 'zsvmr[decord]'") from None
         self._path, self._failures = path, (decord.DECORDError, RuntimeError)
-        track, self.info, orientation = probe(path)
-        with closing(track):
-            self._times = self._checked_times(track, orientation)
+        opened, self.info, orientation = probe(path, track)
+        with closing(opened):
+            self._times = self._checked_times(opened, orientation)
         try:
             self._video = decord.VideoReader(str(path.absolute()), num_threads=1)
         except self._failures:
@@ -48,6 +48,8 @@ class DecordReader(Reader):
     def _checked_times(self, track: Track, orientation: Orientation) -> list[float]:
         if track.codec not in CODECS.get(track.format, ()):
             raise self._refusal(f"{track.codec} in {track.format} files")
+        if self.info.tracks > 1:
+            raise self._refusal("files with several moving pictures")
         if not track.labelled:
             raise self._refusal("AVI files with B-frames")
         if orientation.transpose ^ orientation.hflip ^ orientation.vflip:

@@ -7,21 +7,22 @@ from operator import attrgetter
 from pathlib import Path
 
 from zsvmr.errors import VideoError
-
-EXTENSIONS = frozenset(
-    {"264", "265", "3g2", "3gp", "asf", "avi", "dav", "divx", "dv", "f4v", "flv", "gif", "h264", "h265", "hevc", "m2t"}
-    | {"m2ts", "m2v", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "ogv", "qt", "rm", "rmvb", "ts", "vob"}
-    | {"webm", "wmv", "wtv", "y4m"}
-)
-SYSTEM_NAMES = frozenset(
-    {"$recycle.bin", "recycler", "system volume information", "lost+found", "__macosx", "@eadir", "#recycle"}
-)
+from zsvmr.video.names import NOT_VIDEO, Neighbours, extension, has_video_extension, is_system_folder
+from zsvmr.video.signature import looks_like_video
 
 OnError = Callable[[VideoError], None]
+OnPassOver = Callable[[Path, str], None]
+"""Takes an entry of a folder that is not searched, and the reason."""
 Identity = tuple[int, int] | str
 
+NO_VIDEO = "not a video"
 
-def find_videos(paths: Iterable[Path | str], on_error: OnError) -> list[Path]:
+
+class EmptyFolder(VideoError):
+    """A folder that was named holds no video."""
+
+
+def find_videos(paths: Iterable[Path | str], on_error: OnError, on_pass_over: OnPassOver | None = None) -> list[Path]:
     """List each real file once, in the form given: named files whatever they are called, and the videos in folders.
 
     A missing or unreadable path, or a folder with no video in it, goes to `on_error`.
@@ -33,15 +34,18 @@ def find_videos(paths: Iterable[Path | str], on_error: OnError) -> list[Path]:
         except (OSError, ValueError) as error:
             on_error(_failure(path, error))
             continue
-        files = list(_walk(path, on_error)) if stat.S_ISDIR(status.st_mode) else [(_identity(path, status), path)]
+        if stat.S_ISDIR(status.st_mode):
+            files = list(_walk(path, on_error, on_pass_over))
+        else:
+            files = [(_identity(path, status), path)]
         if not files and os.access(path, os.R_OK):
-            on_error(VideoError(path, "no video in this folder"))
+            on_error(EmptyFolder(path, "no video in this folder"))
         for identity, file in files:
             found.setdefault(identity, file)
     return list(found.values())
 
 
-def _walk(top: Path, on_error: OnError) -> Iterator[tuple[Identity, Path]]:
+def _walk(top: Path, on_error: OnError, on_pass_over: OnPassOver | None) -> Iterator[tuple[Identity, Path]]:
     """Each folder's files by name, then its subfolders. Links to folders come last, so that real paths win."""
     visited: set[Identity] = set()
     folders, links = [top], list[Path]()
@@ -52,31 +56,42 @@ def _walk(top: Path, on_error: OnError) -> Iterator[tuple[Identity, Path]]:
                 continue
             visited.add(identity)
             with os.scandir(folder) as listing:
-                entries = sorted(filter(_is_visible, listing), key=attrgetter("name"))
+                entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
             on_error(_failure(folder, error))
             continue
-        below: list[Path] = []
+        below, neighbours = list[Path](), Neighbours(entry.name for entry in entries)
         for entry in entries:
-            _, dot, extension = entry.name.lower().rpartition(".")
-            is_video = dot and extension in EXTENSIONS
             try:
-                if entry.is_dir():
+                if reason := _why_passed_over(entry, neighbours):
+                    if on_pass_over:
+                        on_pass_over(folder / entry.name, reason)
+                elif entry.is_dir():
                     (links if entry.is_symlink() else below).append(folder / entry.name)
-                elif is_video and stat.S_ISREG((status := entry.stat()).st_mode):
+                else:
                     file = folder / entry.name
-                    yield _identity(file, status), file
+                    yield _identity(file, entry.stat()), file
             except OSError as error:
-                if is_video:
+                if has_video_extension(entry.name):
                     on_error(_failure(folder / entry.name, error))
+                elif on_pass_over:
+                    on_pass_over(folder / entry.name, _failure(folder, error).reason)
         folders += reversed(below)
 
 
-def _is_visible(entry: os.DirEntry[str]) -> bool:
-    if entry.name.startswith(".") or entry.name.lower() in SYSTEM_NAMES:
-        return False
+def _why_passed_over(entry: os.DirEntry[str], neighbours: Neighbours) -> str | None:
     attributes = getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0) if os.name == "nt" else 0
-    return not attributes & stat.FILE_ATTRIBUTE_HIDDEN
+    if entry.name.startswith(".") or attributes & stat.FILE_ATTRIBUTE_HIDDEN:
+        return "hidden"
+    if entry.is_dir():
+        return "a snapshot, recycle bin or system folder" if is_system_folder(entry.name) else None
+    if extension(entry.name) in NOT_VIDEO or not stat.S_ISREG((status := entry.stat()).st_mode):
+        return NO_VIDEO
+    if reason := neighbours.why_not_wanted(entry.name, is_empty=not status.st_size):
+        return reason
+    if has_video_extension(entry.name) or looks_like_video(Path(entry.path), status.st_size, status.st_mtime_ns):
+        return None
+    return NO_VIDEO
 
 
 def _identity(path: Path, status: os.stat_result) -> Identity:

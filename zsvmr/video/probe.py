@@ -12,7 +12,7 @@ from zsvmr.video.damage import Damage, transport_cut
 from zsvmr.video.gops import Gops
 from zsvmr.video.picture import Orientation
 from zsvmr.video.player import Player, decode
-from zsvmr.video.reader import VideoInfo
+from zsvmr.video.reader import NoPicture, ReadFailure, VideoInfo
 from zsvmr.video.skim import decodes
 from zsvmr.video.surveyed import SurveyedTrack, open_track
 from zsvmr.video.track import Track
@@ -23,15 +23,22 @@ SHORTFALL = 1.0
 """A sound file may end this much earlier than its header says."""
 
 
-def probe(path: Path) -> tuple[Track, VideoInfo, Orientation]:
-    """The caller closes the track."""
-    with blaming(path), ExitStack() as on_failure:
-        track = open_track(path, Damage())
+def probe(path: Path, track: int | None = None) -> tuple[Track, VideoInfo, Orientation]:
+    """`track` is as for `open_video`. The caller closes the track that is returned."""
+    try:
+        with blaming(path):
+            return _describe(open_track(path, Damage(), track))
+    except OSError as error:
+        raise ReadFailure(path, error.strerror) from None
+
+
+def _describe(track: Track) -> tuple[Track, VideoInfo, Orientation]:
+    with ExitStack() as on_failure:
         on_failure.callback(track.close)
         duration = _measure(track)
         frame = _first_frame(track)
         if track.format in ("gif", "apng") and len(list(islice(track.packets(0), 2))) < 2:
-            raise VideoError(path, "a still image, not a video")
+            raise NoPicture(track.path, "a still image, not a video")
         orientation = Orientation.of(track.stream, frame)
         container = track.container
         tags = [track.stream.metadata, container.metadata, *(each.metadata for each in container.streams)]
@@ -48,6 +55,8 @@ def probe(path: Path) -> tuple[Track, VideoInfo, Orientation]:
             audio_codec=sound.codec.canonical_name if sound else None,
             audio_rate=sound.sample_rate if sound else 0,
             audio_channels=sound.channels if sound else 0,
+            track=track.choice.number,
+            tracks=track.choice.total,
         )
         on_failure.pop_all()
     return track, info, orientation

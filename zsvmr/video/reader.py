@@ -6,13 +6,21 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
-from zsvmr.errors import InputError
+from zsvmr.errors import InputError, VideoError
 from zsvmr.frames import Fit, Frame
 from zsvmr.moments import Span
 from zsvmr.video.sampling import grid_times
 
 ROUNDING = 0.0015
 """A frame counts as on screen this early, because some containers round times to milliseconds."""
+
+
+class NoPicture(VideoError):
+    """The file is whole, but holds only sound or a still image."""
+
+
+class ReadFailure(VideoError):
+    """The system would not read the file. That says nothing about its content, and may pass."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,9 @@ class VideoInfo:
     audio_codec: str | None = None
     audio_rate: int = 0
     audio_channels: int = 0
+    track: int = 0
+    """Which of the file's moving pictures this is, counted from 0 in the file's order."""
+    tracks: int = 1
 
 
 class Reader(ABC):

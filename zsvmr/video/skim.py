@@ -2,20 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cache
 
 import av
-from av.codec.hwaccel import HWAccel, hwdevices_available
 
-from zsvmr.video.container import MAX_PIXELS
 from zsvmr.video.gops import Gop
 from zsvmr.video.player import decode
 from zsvmr.video.reader import ROUNDING
 from zsvmr.video.track import Coded, Track
-
-DEVICES = ("videotoolbox", "cuda", "d3d11va", "vaapi")
-HARDWARE_CODECS = ("h264", "hevc", "vp9")
 
 
 def on_screen(gop: Gop, times: Sequence[float]) -> list[Coded]:
@@ -45,27 +38,3 @@ def stands_alone(track: Track, gop: Gop) -> bool:
 def decodes(track: Track, gop: Gop, coded: Coded) -> bool:
     """Whether one frame of a GOP comes out whole."""
     return any(skim(track.stream.codec_context, gop, [coded]))
-
-
-def hardware_context(track: Track) -> av.VideoCodecContext | None:
-    """A decoder on the machine's video hardware, if it has some for this codec."""
-    if track.codec not in HARDWARE_CODECS or not (device := _working_device()):
-        return None
-    with suppress(av.FFmpegError, NotImplementedError, RuntimeError):
-        context = av.CodecContext.create(track.codec, "r", HWAccel(device))
-        assert isinstance(context, av.VideoCodecContext)
-        context.extradata = track.stream.codec_context.extradata
-        context.options, context.thread_count = {"max_pixels": str(MAX_PIXELS)}, 1
-        return context
-    return None
-
-
-@cache
-def _working_device() -> str | None:
-    """FFmpeg lists the devices that it was built for, and raises on those that the machine lacks."""
-    for device in DEVICES:
-        if device in hwdevices_available():
-            with suppress(av.FFmpegError, NotImplementedError, RuntimeError):
-                av.CodecContext.create("h264", "r", HWAccel(device))
-                return device
-    return None

@@ -14,9 +14,10 @@ from av.container import InputContainer
 from av.stream import Discard
 
 from zsvmr.errors import VideoError
-from zsvmr.video.container import main_stream, open_container, ratio
+from zsvmr.video.container import open_container, ratio, read_packets
 from zsvmr.video.damage import Damage, has_bad_length, length_prefix
 from zsvmr.video.reader import ROUNDING
+from zsvmr.video.streams import Choice
 
 PRIMING = 0.25
 """Sound that starts no more than this before the picture is an encoder's lead-in, and does not move the clock."""
@@ -24,13 +25,10 @@ REORDERING = 1.0
 """Packets are stored no further than this from the order in which they are shown."""
 INTERLEAVING = 5.0
 """Sound is stored no further than this from its picture."""
-PAUSE, DROPOUT = 0.5, 10.0
-"""A pause is a loss if bytes were skipped as well. In a broadcast format, a dropout is one by itself."""
+PAUSE = 0.5
+"""A pause is a loss if bytes were skipped or broken as well. By itself, it is only a jump of the clock."""
 BROADCAST_FORMATS = ("mpeg", "mpegts")
 SUSPECT_RATE = 125
-MAX_READ_ERRORS = 100
-RESYNC_BYTES = 1 << 16
-"""In a hole, a transport stream gives one more error for each stretch of this size."""
 
 
 @dataclass(slots=True)
@@ -46,8 +44,8 @@ class Coded:
 class Track:
     """One reading position in a file. Each call of `packets` or `sound` ends the one before."""
 
-    def __init__(self, path: Path, container: InputContainer, damage: Damage) -> None:
-        self.path, self.damage = path, damage
+    def __init__(self, path: Path, container: InputContainer, damage: Damage, choice: Choice) -> None:
+        self.path, self.damage, self.choice = path, damage, choice
         self.format = container.format.name.partition(",")[0]
         self._heard: int | None = None
         self._adopt(container)
@@ -100,7 +98,10 @@ class Track:
         self.container.close()
 
     def _adopt(self, container: InputContainer) -> None:
-        self.container, self.stream = container, main_stream(container, self.path)
+        self.container = container
+        if not (streams := [each for each in container.streams.video if each.index == self.choice.stream]):
+            raise VideoError(self.path, "changed while it was being read")
+        self.stream = streams[0]
         self.stream.codec_context.thread_count = 1
         if self.format == "mov":
             for other in container.streams:
@@ -157,7 +158,7 @@ class Track:
     def _demux(self, damage: Damage) -> Iterator[Coded]:
         tick, index = float(self.tick), self.stream.index
         time = latest = None
-        place = between = shift = 0
+        place = between = shift = widest = 0
         torn = False
         for packet in self._read():
             torn |= packet.is_corrupt
@@ -167,7 +168,11 @@ class Track:
                     self.reach = max(self.reach, end)
                 between += packet.size + 32
                 continue
-            skipped = self.format != "mov" and (packet.pos or 0) - place > 1.05 * between + 2048
+            stride = (packet.pos or 0) - place
+            skipped = self.format != "mov" and stride > 1.05 * between + 2048
+            if self.format in BROADCAST_FORMATS:  # These may be padded to a steady bit rate.
+                skipped &= stride > 2 * widest
+                widest = max(widest, stride) if place and not (skipped and widest) else widest
             place, between = (packet.pos, packet.size) if packet.pos else (place, between + packet.size)
             torn |= skipped
             if self.format == "avi":
@@ -182,8 +187,10 @@ class Track:
                 continue
             # After a hole in a program stream, FFmpeg guesses wild showing times for the frames around it.
             progress = packet.dts * tick - self.origin if self.format == "mpeg" and packet.dts else time
-            if latest is not None and (pause := progress - latest) > max(PAUSE, 8 * self.period):
-                if torn or (pause > DROPOUT and self.format in BROADCAST_FORMATS):
+            if latest is not None and progress - latest > max(PAUSE, 8 * self.period):
+                # Where a broadcast is spliced, its packet counters break, and it starts again at a keyframe.
+                is_splice = self.format in BROADCAST_FORMATS and packet.is_keyframe and not skipped
+                if torn and not is_splice:
                     damage.add(latest + self.period, time)
             elif (packet.is_corrupt and self.format != "mpegts") or has_bad_length(packet, self._prefix):
                 damage.add(time, time + self.period)
@@ -208,19 +215,6 @@ class Track:
             self._setup = packet.get_sidedata("new_extradata")
         elif self._setup is not None:
             packet.set_sidedata(self._setup)
-
-
-def read_packets(container: InputContainer, path: Path) -> Iterator["av.Packet[Any]"]:
-    """Every stream's packets from where the container stands, reading on past errors."""
-    for _ in range(MAX_READ_ERRORS + max(container.size or 0, 0) // RESYNC_BYTES):
-        try:
-            yield from (packet for packet in container.demux() if packet.size)
-            return
-        except IndexError:
-            return  # PyAV trips at the very end of a file in which a stream appeared late.
-        except av.FFmpegError as error:
-            if isinstance(error, OSError) and not path.exists():
-                raise VideoError(path, error.strerror) from None
 
 
 def restamp(packet: "av.Packet[Any]", ticks: int) -> None:

@@ -13,6 +13,13 @@ LATER_SECONDS = 0.4
 """Movement is the difference from the frame this much later."""
 BLOCK = 12
 """Pixels over which the difference is averaged, so that noise and fine texture count for little."""
+FLOOR = 1e-3
+"""The weight of a block in which nothing moves."""
+
+
+def settings() -> dict[str, float]:
+    """All that decides a view's pixels. Stored vectors are kept under it."""
+    return {"share": SHARE, "later": LATER_SECONDS, "block": BLOCK, "floor": FLOOR}
 
 
 def zoomed(reader: Reader, times: Sequence[float], fit: Fit) -> Iterator[Frame | None]:
@@ -30,7 +37,7 @@ def around_movement(pixels: Pixels, later: Pixels, fit: Fit) -> Pixels:
     """Cut `fit` out of `pixels`, centred on where `later` differs, or on the middle if it hardly does."""
     rows, columns = (side // BLOCK for side in pixels.shape[:2])
     change = np.abs(pixels.astype(np.int16) - later)[: rows * BLOCK, : columns * BLOCK]
-    energy = change.reshape(rows, BLOCK, columns, BLOCK * 3).mean(axis=(1, 3)) ** 2 + 1e-3
+    energy = change.reshape(rows, BLOCK, columns, BLOCK * 3).mean(axis=(1, 3)) ** 2 + FLOOR
     corner = []
     for weights, whole, side in zip(
         (energy.sum(1), energy.sum(0)), pixels.shape, (fit.height, fit.width), strict=False
