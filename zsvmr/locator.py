@@ -109,10 +109,7 @@ class Locator:
 
     def index(self, paths: Paths, *, ray: str | None = None) -> IndexReport:
         """Encode what is new or changed, here or on the Ray cluster at `ray`. No bad file stops it."""
-        errors: list[VideoError] = []
-        videos = self.indexer.files.identify(_listed(paths), errors.append)
-        encoded = self.indexer.prepare(videos, self._sampling, errors.append, ray)
-        return IndexReport.of(videos, encoded, errors, self.indexer.files.unreadable(videos))
+        return self.indexer.index(_listed(paths), self._sampling, ray)
 
     def library(self, paths: Paths, *, on_error: OnError | None = None, index: bool = True) -> Library:
         """Open videos once, to `search` them many times. Without `index`, only those that are ready are taken."""

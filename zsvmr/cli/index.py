@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +33,12 @@ def command(paths: tuple[Path, ...], ray: str | None, as_json: bool, **settings:
         for path, spans in report.unreadable.items():
             for span in spans:
                 click.echo(f"{printable(path)}: could not read {format_time(span.start)} to {format_time(span.end)}")
+        for reason, count in Counter(report.passed_over.values()).most_common():
+            click.echo(f"{count} passed over: {printable(reason)}")
         click.echo(
             f"{len(report.indexed)} indexed, {len(report.unchanged)} unchanged, "
             f"{len(report.duplicates)} duplicates, {len(report.skipped)} skipped"
+            + (f", {len(report.out_of_reach)} out of reach" if report.out_of_reach else "")
         )
     if report.skipped:
         sys.exit(2)

@@ -1,40 +1,75 @@
 """Know a video by its content, whatever it is called and wherever it lies."""
 
-import hashlib
 import json
 import os
-import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from zsvmr.errors import VideoError
 from zsvmr.moments import Progress, Span
-from zsvmr.store.catalogue import Catalogue
-from zsvmr.video import find_videos, open_video
+from zsvmr.notices import notify
+from zsvmr.store.absence import Absence, Absences
+from zsvmr.store.catalogue import Catalogue, Unwritable
+from zsvmr.store.stamps import DIGEST_LENGTH, Stamp, digest
+from zsvmr.video import Reader, find_videos, open_video
+from zsvmr.video.find import EmptyFolder, OnPassOver
+from zsvmr.video.names import has_video_extension
+from zsvmr.video.reader import NoPicture, ReadFailure
 
 OnError = Callable[[VideoError], None]
 
-COARSE_TICK, FINE_TICK = 2.0, 0.02
-"""The seconds within which a file system may give two writes one time: FAT and its like, and the others."""
 HASHERS = 4
+PATHS_A_QUERY = 500
+
+_KNOWN = """SELECT path, stamp, tracks.fingerprint, duration, track, refusal FROM files
+    JOIN tracks ON tracks.fingerprint BETWEEN files.fingerprint AND files.fingerprint || '~'
+    LEFT JOIN videos ON videos.fingerprint = tracks.fingerprint AND videos.reader = tracks.reader
+    WHERE tracks.reader = ? AND"""
+_REMEMBERED = """SELECT path, device, videos.fingerprint, duration, track FROM files
+    JOIN videos ON videos.fingerprint BETWEEN files.fingerprint AND files.fingerprint || '~'
+    LEFT JOIN tracks ON videos.fingerprint = tracks.fingerprint AND videos.reader = tracks.reader
+    WHERE videos.reader = ? AND (path = ? OR path > ? AND path < ?) ORDER BY path, track"""
 
 
 class Video(NamedTuple):
-    """A file whose content is known. `stamp` is None if the file is out of reach."""
+    """A moving picture in a file whose content is known. `stamp` is None if the file is out of reach.
+
+    `track` is None unless the file has several. The one that a player shows has the file's hash as its fingerprint,
+    and the others have their track after that.
+    """
 
     path: Path
     fingerprint: str
     duration: float
     stamp: str | None
+    track: int | None = None
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it is what a player shows of the file."""
+        return len(self.fingerprint) <= DIGEST_LENGTH
 
     def check(self) -> None:
         """Raise unless the file is still the one that was fingerprinted."""
-        if self.stamp is None or not self.path.exists():
+        if self.stamp is None or not os.path.exists(self.path):
             raise VideoError(self.path, "out of reach")
-        if _stamp(self.path.stat()) != self.stamp:
-            raise VideoError(self.path, "changed while it was being read")
+        try:
+            then, now = Stamp.parse(self.stamp), Stamp.of(self.path)
+            if now != then and (now[:2] != then[:2] or not self.fingerprint.startswith(digest(self.path, now))):
+                raise VideoError(self.path, "changed while it was being read")
+        except OSError as error:
+            raise ReadFailure(self.path, error.strerror) from None
+
+
+class _Found(NamedTuple):
+    """One moving picture of a file. `refusal` says why it cannot be read, if it cannot."""
+
+    video: Video
+    refusal: str | None = None
 
 
 def first_copies(videos: Iterable[Video]) -> list[Video]:
@@ -45,12 +80,9 @@ def first_copies(videos: Iterable[Video]) -> list[Video]:
     return list(firsts.values())
 
 
-def is_deleted(path: Path, device: str) -> bool:
-    """A file is gone for good if its folder is still there, on the same drive. Otherwise it may come back."""
-    try:
-        return str(path.parent.stat().st_dev) == device and path.name not in os.listdir(path.parent)
-    except OSError:
-        return False
+def path_key(path: Path) -> bytes:
+    """Bytes, because a file name need not be valid text."""
+    return os.fsencode(path if path.is_absolute() else path.absolute())
 
 
 class Files:
@@ -59,15 +91,49 @@ class Files:
     def __init__(self, catalogue: Catalogue, reader: str, progress: Progress) -> None:
         self.catalogue, self.reader, self.progress = catalogue, reader, progress
 
-    def identify(self, paths: Iterable[Path | str], on_error: OnError, *, read: bool = True) -> list[Video]:
-        """The videos in files and folders. Only new or changed files are read; without `read`, they are left out."""
-        away = {path: self._out_of_reach(path) if not os.path.exists(path) else [] for path in map(Path, paths)}
-        files = find_videos([path for path, videos in away.items() if not videos], on_error)
-        found = self._unchanged(files)
-        if read and (fresh := [path for path, video in zip(files, found, strict=True) if not video]):
-            learnt = iter(self._learn(fresh, on_error))
-            found = [video or next(learnt) for video in found]
-        return [video for video in found if video] + [video for videos in away.values() for video in videos]
+    def identify(
+        self,
+        paths: Iterable[Path | str],
+        on_error: OnError,
+        *,
+        read: bool = True,
+        on_pass_over: OnPassOver | None = None,
+    ) -> list[Video]:
+        """Each moving picture in files and folders, and then those that are out of reach.
+
+        Only new or changed files are read; without `read`, they are left out.
+        """
+        given, problems = [Path(path) for path in paths], list[VideoError]()
+        files = find_videos(given, problems.append, on_pass_over)
+        known, away = self.catalogue.mending(lambda: (self._unchanged(files), self.out_of_reach(given, files)))
+        for problem in problems:
+            is_absence = isinstance(problem, EmptyFolder) or not os.path.exists(problem.path)
+            if not (is_absence and any(video.path.is_relative_to(problem.path) for video in away)):
+                on_error(problem)
+        if read and (fresh := [path for path in files if path not in known]):
+            self._note_folders(given)
+            known |= self._learn(fresh, _excusing(set(given), on_error, on_pass_over))
+        found = [each for path in files for each in known.get(path, ())]
+        for video, refusal in found:
+            if refusal:
+                notify("unreadable", f"track {video.track} is not searched: {refusal}", video.path)
+        return [video for video, refusal in found if not refusal] + away
+
+    def out_of_reach(self, paths: Sequence[Path], found: Iterable[Path]) -> list[Video]:
+        """What the store remembers at or below `paths` that is not among the files `found`, and was not deleted.
+
+        A folder that is gone from within one that is still there counts as deleted, unless it lay on another drive.
+        """
+        here, absences, away = set(map(path_key, found)), Absences(), []
+        for top in (path for path in paths if path_key(path) not in here):
+            key = path_key(top)
+            below = key.rstrip(os.sep.encode()) + os.sep.encode()
+            wanted = (Absence.UNPLUGGED,) if os.path.exists(top) else (Absence.UNPLUGGED, Absence.FOLDER_GONE)
+            rows = self.catalogue.read(_REMEMBERED, self.reader, key, below, below + b"\xff")
+            for name, device, fingerprint, duration, track in (row for row in rows if row[0] not in here):
+                if not os.path.exists(name) and absences.why(Path(os.fsdecode(name)), device) in wanted:
+                    away.append(Video(top / os.fsdecode(name[len(below) :]), fingerprint, duration, None, track))
+        return away
 
     def unreadable(self, videos: Sequence[Video]) -> dict[str, tuple[Span, ...]]:
         """By fingerprint, the stretches that could not be read, for the videos that have any."""
@@ -86,90 +152,112 @@ class Files:
             joined: list[Span] = []
             for span in sorted([*spans, *self.unreadable([video]).get(video.fingerprint, ())]):
                 joined.append(joined.pop().hull(span) if joined and span.start <= joined[-1].end else span)
+            pairs = json.dumps([[span.start, span.end] for span in joined])
             database.execute(
-                "UPDATE videos SET unreadable = ? WHERE fingerprint = ? AND reader = ?",
-                (json.dumps([[span.start, span.end] for span in joined]), video.fingerprint, self.reader),
+                "REPLACE INTO videos VALUES (?, ?, ?, ?)", (video.fingerprint, self.reader, video.duration, pairs)
             )
 
-    def _unchanged(self, files: list[Path]) -> list[Video | None]:
-        keys = [_key(path) for path in files]
-        known = {}
-        for first in range(0, len(keys), 500):
-            some = keys[first : first + 500]
-            sql = (
-                "SELECT path, fingerprint, duration, stamp FROM files JOIN videos USING (fingerprint) "
-                f"WHERE reader = ? AND path IN ({','.join('?' * len(some))})"
-            )
-            known.update({row[0]: row[1:] for row in self.catalogue.read(sql, self.reader, *some)})
-        found: list[Video | None] = []
-        for path, key in zip(files, keys, strict=True):
-            try:
-                row = known.get(key)
-                found.append(Video(path, *row) if row and row[2] == _stamp(os.stat(key)) else None)
-            except OSError:
-                found.append(None)
-        return found
+    def _unchanged(self, files: list[Path]) -> dict[Path, list[_Found]]:
+        paths, known = {path_key(path): path for path in files}, defaultdict(list)
+        keys = list(paths)
+        for first in range(0, len(keys), PATHS_A_QUERY):
+            some = keys[first : first + PATHS_A_QUERY]
+            sql = f"{_KNOWN} path IN ({','.join('?' * len(some))}) ORDER BY track"
+            for key, stamp, fingerprint, duration, track, refusal in self.catalogue.read(sql, self.reader, *some):
+                with suppress(OSError):
+                    if stamp == str(Stamp.of(key)):
+                        known[paths[key]].append(
+                            _Found(Video(paths[key], fingerprint, duration, stamp, track), refusal)
+                        )
+        return dict(known)
 
-    def _learn(self, files: list[Path], on_error: OnError) -> list[Video | None]:
-        found: list[Video | None] = []
+    def _note_folders(self, given: list[Path]) -> None:
+        """`cache prune` looks in them for videos that were renamed."""
+        with suppress(Unwritable), self.catalogue.writing() as database:
+            database.executemany(
+                "INSERT OR IGNORE INTO folders VALUES (?)", [(path_key(path),) for path in given if os.path.isdir(path)]
+            )
+
+    def _learn(self, files: list[Path], on_error: OnError) -> dict[Path, list[_Found]]:
+        found = {}
         pool = ThreadPoolExecutor(HASHERS)
         try:
-            for future in [pool.submit(self._read, path) for path in files]:
-                self.progress("Reading new files", len(found), len(files))
+            for done, (path, future) in enumerate([(path, pool.submit(self._read, path)) for path in files]):
+                self.progress("Reading new files", done, len(files))
                 try:
-                    found.append(future.result())
+                    found[path] = future.result()
                 except VideoError as error:
-                    found.append(None)
                     on_error(error)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         self.progress("Reading new files", len(files), len(files))
         return found
 
-    def _read(self, path: Path) -> Video:
-        """Hash every byte: an edit in place can keep a file's size. Opening it first refuses a non-video quickly."""
+    def _read(self, path: Path) -> list[_Found]:
+        """Opening the file before it is hashed refuses a non-video quickly."""
         try:
-            status = path.stat()
-            tick = FINE_TICK if status.st_mtime_ns % 10**7 else COARSE_TICK
-            if 0 <= (age := time.time() - status.st_ctime) < tick:
-                time.sleep(tick - age)  # From here on, any write changes the stamp.
-            with open_video(path, self.reader) as reader, path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-                video, unreadable = Video(path, digest, reader.info.duration, _stamp(status)), reader.unreadable
+            stamp, device = Stamp.of(path), str(path.stat().st_dev)
+            with open_video(path, self.reader) as reader:
+                sql = "SELECT fingerprint FROM files WHERE path = ? AND stamp = ?"
+                [(content,)] = self.catalogue.read(sql, path_key(path), str(stamp)) or [(digest(path, stamp),)]
+                info = reader.info
+                main = Video(path, content, info.duration, str(stamp), info.track if info.tracks > 1 else None)
+                tracks = [self._track(main, reader, number) for number in range(info.tracks)]
         except OSError as error:
-            raise VideoError(path, error.strerror) from None
-        video.check()
-        with self.catalogue.writing() as database:
-            database.execute(
-                "REPLACE INTO files VALUES (?, ?, ?, ?)", (_key(path), video.stamp, str(status.st_dev), digest)
-            )
-            database.execute(
-                "INSERT OR IGNORE INTO videos VALUES (?, ?, ?, '[]')", (digest, self.reader, video.duration)
-            )
-        self.note_unreadable(video, unreadable)
-        return video
+            raise ReadFailure(path, error.strerror) from None
+        main.check()
+        with suppress(Unwritable):  # Its vectors may be there all the same. If they are not, encoding says why.
+            self._recheck(main)
+            with self.catalogue.writing() as database:
+                database.execute(
+                    "REPLACE INTO files VALUES (?, ?, ?, ?)", (path_key(path), main.stamp, device, content)
+                )
+                for (video, refusal), _ in tracks:
+                    key = video.fingerprint, self.reader
+                    database.execute("REPLACE INTO tracks VALUES (?, ?, ?, ?)", (*key, video.track, refusal))
+                    if not refusal:
+                        database.execute("INSERT OR IGNORE INTO videos VALUES (?, ?, ?, '[]')", (*key, video.duration))
+            for (video, _), unreadable in tracks:
+                self.note_unreadable(video, unreadable)
+        return [found for found, _ in tracks]
 
-    def _out_of_reach(self, missing: Path) -> list[Video]:
-        """What the store remembers at or below a path that is not there now, but was not deleted."""
-        key = _key(missing)
-        below = key + os.sep.encode()
-        rows = self.catalogue.read(
-            "SELECT path, device, fingerprint, duration FROM files JOIN videos USING (fingerprint) "
-            "WHERE reader = ? AND (path = ? OR path > ? AND path < ?) ORDER BY path",
-            *(self.reader, key, below, below + b"\xff"),
+    def _track(self, main: Video, reader: Reader, number: int) -> tuple[_Found, tuple[Span, ...]]:
+        """One moving picture of the file that `reader` has open, and what is already known to be unreadable in it."""
+        if number == reader.info.track:
+            return _Found(main), reader.unreadable
+        video = main._replace(fingerprint=f"{main.fingerprint}-{number}", track=number)
+        try:
+            with open_video(main.path, self.reader, number) as other:
+                return _Found(video._replace(duration=other.info.duration)), other.unreadable
+        except ReadFailure:
+            raise
+        except VideoError as error:
+            return _Found(video, error.reason), ()
+
+    def _recheck(self, video: Video) -> None:
+        """A video with no row in `tracks` was recorded in format 1."""
+        from zsvmr.store.recheck import find_mistakes
+
+        sql = (
+            "SELECT duration FROM videos LEFT JOIN tracks USING (fingerprint, reader) "
+            "WHERE fingerprint = ? AND reader = ? AND tracks.reader IS NULL"
         )
-        return [
-            Video(missing / os.fsdecode(path[len(below) :]), fingerprint, duration, None)
-            for path, device, fingerprint, duration in rows
-            if not is_deleted(Path(os.fsdecode(path)), device)
-        ]
+        for (duration,) in self.catalogue.read(sql, video.fingerprint, self.reader):
+            mistakes = find_mistakes(video.path, duration, self.unreadable([video]).get(video.fingerprint, ()))
+            with self.catalogue.writing() as database:
+                mistakes.mend(database, video.fingerprint, self.reader)
 
 
-def _key(path: Path) -> bytes:
-    """Bytes, because a file name need not be valid text."""
-    return os.fsencode(path if path.is_absolute() else path.absolute())
+def _excusing(named: set[Path], on_error: OnError, on_pass_over: OnPassOver | None) -> OnError:
+    """A file that was met in a folder and proves to be something else, such as sound alone, is no failure."""
 
+    def handle(error: VideoError) -> None:
+        is_guess = not has_video_extension(error.path.name) and not isinstance(error, ReadFailure)
+        if error.path in named or not (is_guess or isinstance(error, NoPicture)):
+            on_error(error)
+        elif on_pass_over:
+            on_pass_over(error.path, error.reason)
+        else:
+            notify("unreadable", f"passed over: {error.reason}", error.path)
 
-def _stamp(status: os.stat_result) -> str:
-    """The change time is in it because tools that restore a file's date cannot restore that."""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return handle

@@ -9,16 +9,20 @@ from pathlib import Path
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError
 from zsvmr.moments import Footage, Progress, Timeline, Times
-from zsvmr.store.catalogue import Catalogue
+from zsvmr.store.catalogue import Catalogue, Unwritable
 from zsvmr.store.cluster import PARTS_A_JOB, encode_on_cluster
-from zsvmr.store.files import Files, OnError, Video
+from zsvmr.store.files import Files, OnError, Video, first_copies
 from zsvmr.store.looks import Looks
 from zsvmr.store.pipeline import DECODERS, Advanced, Encoded, Failed, ScanJob, encode_jobs
+from zsvmr.store.report import IndexReport
 from zsvmr.store.scans import PART_SECONDS, LoadedScans, Scans
 from zsvmr.video import READERS
+from zsvmr.video.zoom import settings as zoom_settings
 
 Sampling = float | Callable[[Footage], Timeline]
 """The gap of a plain scan, or a function that asks a video for the frames that it wants."""
+ATTEMPTS = 3
+"""How often a video is encoded before giving up on a store that keeps losing it."""
 
 
 def reraise(error: VideoError) -> None:
@@ -34,19 +38,28 @@ class Indexer:
             raise InputError(f"unknown decoder {reader!r}: choose from {', '.join(READERS)}")
         self.encoder, self.exact, self.progress = encoder, exact, progress
         self.files = Files(Catalogue(folder), reader, progress)
+        self.device: str = getattr(encoder, "device", "auto")
+        """Video hardware is used only where the model may run. An encoder need not say where that is."""
 
     def scans(self, gap: float) -> Scans:
         return Scans(self.files.catalogue, self._series(gap=float(gap), exact=self.exact))
 
     def looks(self, *, zoom: bool = False) -> Looks:
-        return Looks(self.files, self.encoder, self._series(zoom=zoom), zoom=zoom)
+        return Looks(self.files, self.encoder, self._series(zoom=zoom and zoom_settings()), self.device, zoom=zoom)
+
+    def index(self, paths: Sequence[Path], sampling: Sampling, ray: str | None = None) -> IndexReport:
+        """Encode what is new, changed or damaged, and give an account of every file. No bad file stops it."""
+        errors, passed_over = list[VideoError](), dict[Path, str]()
+        videos = self.files.identify(paths, errors.append, on_pass_over=passed_over.__setitem__)
+        encoded = self.prepare(videos, sampling, errors.append, ray)
+        return IndexReport.of(videos, encoded, errors, self.files.unreadable(videos), passed_over)
 
     def prepare(
         self, videos: Sequence[Video], sampling: Sampling, on_error: OnError, ray: str | None = None
     ) -> dict[str, bool]:
         """Encode whatever is missing. Returns, by fingerprint, whether each video that needed work is now whole."""
         if not callable(sampling):
-            return self._scan(videos, sampling, on_error, ray)
+            return self._complete(videos, sampling, on_error, ray)[1]
         if ray:
             raise InputError("--ray spreads a scan, so it needs --method adaptive or window")
         done: dict[str, bool] = {}
@@ -63,7 +76,25 @@ class Indexer:
         self.progress("Indexing", 1, 1)
         return done
 
-    def _scan(self, videos: Sequence[Video], gap: float, on_error: OnError, ray: str | None = None) -> dict[str, bool]:
+    def _complete(
+        self, videos: Sequence[Video], gap: float, on_error: OnError, ray: str | None = None
+    ) -> tuple[LoadedScans, dict[str, bool]]:
+        """Each video ends up either loaded or reported, even if the store is cleared or pruned meanwhile."""
+        done: dict[str, bool] = {}
+        for attempt in range(ATTEMPTS + 1):
+            loaded = self.scans(gap).load(videos)
+            lacking = [v for v in videos if v.fingerprint not in loaded.parts and done.get(v.fingerprint, True)]
+            if not lacking:
+                break
+            if attempt < ATTEMPTS:
+                done |= self._scan(lacking, gap, on_error, ray)
+                continue
+            for video in first_copies(lacking):
+                done[video.fingerprint] = False
+                on_error(VideoError(video.path, "its vectors keep vanishing from the store"))
+        return loaded, done
+
+    def _scan(self, videos: Sequence[Video], gap: float, on_error: OnError, ray: str | None) -> dict[str, bool]:
         scans = self.scans(gap)
         missing = scans.missing(videos)
         done = dict.fromkeys((video.fingerprint for video in missing), True)
@@ -80,6 +111,12 @@ class Indexer:
             else:
                 jobs.update((job, video) for job in self._jobs(video, parts, gap, ray))
         if not jobs:
+            return done
+        try:
+            self.files.catalogue.check_writable()
+        except Unwritable as obstacle:
+            for video in jobs.values():
+                fail(video, VideoError(video.path, f"not indexed: {obstacle}"))
             return done
         seconds = 0.0
         total = sum(
@@ -108,21 +145,25 @@ class Indexer:
 
     def load_scans(self, videos: Sequence[Video], gap: float, on_error: OnError) -> LoadedScans:
         """The videos' scans, after encoding any that are missing or damaged."""
-        loaded = self.scans(gap).load(videos)
-        if lacking := [video for video in videos if video.fingerprint not in loaded.parts]:
-            self._scan(lacking, gap, on_error)
-            loaded = self.scans(gap).load(videos)
-        return loaded
+        return self._complete(videos, gap, on_error)[0]
 
     def _jobs(self, video: Video, parts: list[int], gap: float, ray: str | None) -> list[ScanJob]:
         """A job opens the file and seeks once, so a video is cut into no more jobs than can run side by side."""
         size = PARTS_A_JOB if ray else -(-len(parts) // DECODERS)
         return [
-            ScanJob(video.path, tuple(parts[first : first + size]), self.files.reader, gap, self.exact)
+            ScanJob(
+                video.path,
+                tuple(parts[first : first + size]),
+                self.files.reader,
+                gap,
+                self.exact,
+                video.track,
+                self.device,
+            )
             for first in range(0, len(parts), size)
         ]
 
-    def _series(self, **sampling: float) -> str:
+    def _series(self, **sampling: object) -> str:
         return json.dumps({"model": self.encoder.identity, "reader": self.files.reader} | sampling)
 
 

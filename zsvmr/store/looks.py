@@ -4,6 +4,7 @@ import json
 import threading
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from zsvmr.encoders import Encoder
 from zsvmr.frames import Frame
 from zsvmr.moments import Span, Timeline, Times, Vectors
+from zsvmr.store.catalogue import Unwritable
 from zsvmr.store.files import Files, Video
 from zsvmr.store.scans import ROW_TYPE
 from zsvmr.video import open_video
@@ -26,8 +28,8 @@ _Seen = tuple[float | None, bytes]
 
 
 class Looks:
-    def __init__(self, files: Files, encoder: Encoder, series: str, *, zoom: bool) -> None:
-        self.zoom = zoom
+    def __init__(self, files: Files, encoder: Encoder, series: str, device: str, *, zoom: bool) -> None:
+        self.zoom, self.device = zoom, device
         self.files, self.catalogue, self.encoder, self.series = files, files.catalogue, encoder, series
 
     def look(self, video: Video, times: Times) -> Timeline:
@@ -39,8 +41,7 @@ class Looks:
             with _TURNS[hash(video.fingerprint) % len(_TURNS)]:
                 seen = self._saved(video, "asked", list(asked))
                 if missing := {key: row for key, row in asked.items() if key not in seen}:
-                    self._encode(video, missing, as_snippets=times.ndim == 2)
-            seen = self._saved(video, "asked", list(asked))
+                    seen |= self._encode(video, missing, as_snippets=times.ndim == 2)
         frames = dict(sorted((time, vector) for time, vector in seen.values() if time is not None))
         vectors = np.array([np.frombuffer(vector, ROW_TYPE) for vector in frames.values()], np.float32)
         return Timeline(np.array(list(frames)), vectors if frames else vectors[:, None], Span(0.0, video.duration))
@@ -58,11 +59,12 @@ class Looks:
         )
         return {asked: (time, vector) for asked, time, vector, check in rows if _checksum(time, vector) == check}
 
-    def _encode(self, video: Video, asked: dict[str, list[float]], *, as_snippets: bool) -> None:
+    def _encode(self, video: Video, asked: dict[str, list[float]], *, as_snippets: bool) -> dict[str, _Seen]:
         video.check()
+        found: dict[str, _Seen] = {}
         keys, length = list(asked), len(next(iter(asked.values())))
         step = max(1, FRAMES_A_SAVE // length)
-        with open_video(video.path, self.files.reader) as reader:
+        with open_video(video.path, self.files.reader, video.track, device=self.device) as reader:
             times, fit = [time for row in asked.values() for time in row], self.encoder.fit
             frames = zoomed(reader, times, fit) if self.zoom else reader.at(times, fit=fit)
             for first in range(0, len(keys), step):
@@ -71,9 +73,11 @@ class Looks:
                 runs = {key: run for key, run in runs.items() if run}
                 seen = dict(self._snippets(runs, asked) if as_snippets else self._frames(video, runs)) if runs else {}
                 video.check()
-                self._save(video, {key: seen.get(key, (None, b"")) for key in keys[first : first + step]})
-            self.files.note_unreadable(video, reader.unreadable)
+                found |= self._save(video, {key: seen.get(key, (None, b"")) for key in keys[first : first + step]})
+            with suppress(Unwritable):
+                self.files.note_unreadable(video, reader.unreadable)
         self.files.progress("Looking closely", len(keys), len(keys))
+        return found
 
     def _snippets(self, runs: dict[str, list[Frame]], asked: dict[str, list[float]]) -> Iterator[tuple[str, _Seen]]:
         vectors = self.encoder.encode_snippets([[frame.pixels for frame in run] for run in runs.values()])
@@ -90,9 +94,10 @@ class Looks:
             )
         return ((key, (frame.time, vectors[frame.time])) for key, [frame] in runs.items())
 
-    def _save(self, video: Video, seen: dict[str, _Seen]) -> None:
-        precision = self.encoder.precision
-        with self.catalogue.writing() as database:
+    def _save(self, video: Video, seen: dict[str, _Seen]) -> dict[str, _Seen]:
+        """Returns the entries that hold, which are another process's if it came first. A full disk costs no answer."""
+        precision, sound = self.encoder.precision, {}
+        with suppress(Unwritable), self.catalogue.writing() as database:
             sound = self._saved(video, "asked", list(seen))
             database.executemany(
                 "REPLACE INTO looks VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -102,6 +107,7 @@ class Looks:
                     if key not in sound
                 ],
             )
+        return seen | sound
 
 
 def _packed(vector: Vectors) -> bytes:

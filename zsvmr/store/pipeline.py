@@ -32,6 +32,8 @@ class ScanJob:
     reader: str
     gap: float
     exact: bool
+    track: int | None = None
+    device: str = "cpu"
 
 
 class Encoded(NamedTuple):
@@ -105,7 +107,7 @@ def _decode_all(todo: Iterator[ScanJob], fit: Fit, items: "queue.Queue[_Item]", 
 
 def _decode(job: ScanJob, fit: Fit) -> Iterator[_Item]:
     """Each part starts afresh, so that its vectors are the same whether or not the run was resumed there."""
-    with open_video(job.path, job.reader) as reader:
+    with open_video(job.path, job.reader, job.track, device=job.device) as reader:
         for part in job.parts:
             reference: Pixels | None = None
             span = Span(part * PART_SECONDS, (part + 1) * PART_SECONDS)

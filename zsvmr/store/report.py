@@ -1,7 +1,7 @@
 """The account of an indexing run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from zsvmr.store.files import Video, first_copies
 
 @dataclass(frozen=True)
 class IndexReport:
-    """Each video is in one of `indexed`, `unchanged` and `duplicates`, or has its reason in `skipped`."""
+    """Each file is in one of `indexed`, `unchanged`, `duplicates` and `out_of_reach`, or is listed with a reason."""
 
     indexed: tuple[Path, ...]
     unchanged: tuple[Path, ...]
@@ -20,6 +20,10 @@ class IndexReport:
     """Each copy, and the first file with that content."""
     skipped: tuple[VideoError, ...]
     unreadable: dict[Path, tuple[Span, ...]]
+    out_of_reach: tuple[Path, ...] = ()
+    """Indexed before, and now on a drive or in a folder that is not there."""
+    passed_over: dict[Path, str] = field(default_factory=dict)
+    """The entries of folders that are not videos to search, and why."""
 
     @classmethod
     def of(
@@ -28,18 +32,26 @@ class IndexReport:
         encoded: Mapping[str, bool],
         errors: Sequence[VideoError],
         unreadable: Mapping[str, tuple[Span, ...]],
+        passed_over: Mapping[Path, str],
     ) -> Self:
         """`encoded` says, by fingerprint, whether each video that needed work is now whole."""
-        whole = [video for video in videos if encoded.get(video.fingerprint, True)]
-        firsts = {video.fingerprint: video.path for video in first_copies(whole)}
+        failed = {video.path for video in videos if not encoded.get(video.fingerprint, True)}
+        whole = [video for video in videos if video.path not in failed]
+        here = [video for video in whole if video.stamp is not None]
+        firsts = {video.fingerprint: video.path for video in first_copies(here)}
+        indexed = dict.fromkeys(path for fingerprint, path in firsts.items() if fingerprint in encoded)
+        stretches: dict[Path, tuple[Span, ...]] = {}
+        for fingerprint, path in firsts.items():
+            if fingerprint in unreadable:
+                stretches[path] = tuple(sorted({*stretches.get(path, ()), *unreadable[fingerprint]}))
         return cls(
-            indexed=tuple(path for fingerprint, path in firsts.items() if fingerprint in encoded),
-            unchanged=tuple(path for fingerprint, path in firsts.items() if fingerprint not in encoded),
-            duplicates={v.path: firsts[v.fingerprint] for v in whole if v.path is not firsts[v.fingerprint]},
+            indexed=tuple(indexed),
+            unchanged=tuple(dict.fromkeys(path for path in firsts.values() if path not in indexed)),
+            duplicates={v.path: firsts[v.fingerprint] for v in here if v.path != firsts[v.fingerprint]},
             skipped=tuple(errors),
-            unreadable={
-                path: unreadable[fingerprint] for fingerprint, path in firsts.items() if fingerprint in unreadable
-            },
+            unreadable=stretches,
+            out_of_reach=tuple(dict.fromkeys(video.path for video in whole if video.stamp is None)),
+            passed_over=dict(passed_over),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -53,4 +65,6 @@ class IndexReport:
                 for path, spans in self.unreadable.items()
                 for span in spans
             ],
+            "out_of_reach": [str(path) for path in self.out_of_reach],
+            "passed_over": [{"path": str(path), "reason": reason} for path, reason in self.passed_over.items()],
         }

@@ -1,7 +1,6 @@
 """Scanned vectors: rows of one append-only pack file for each series, listed part by part in the catalogue."""
 
 import json
-import logging
 import math
 import os
 import sqlite3
@@ -9,20 +8,19 @@ import uuid
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from zsvmr.moments import Span, Timeline, Times, Vectors
-from zsvmr.store.catalogue import Catalogue
+from zsvmr.notices import notify
+from zsvmr.store.catalogue import Catalogue, Unwritable
 from zsvmr.store.files import Video, first_copies
-
-log = logging.getLogger(__name__)
 
 PART_SECONDS = 120.0
 """A video is scanned and saved in parts of this length, so a crash loses little."""
-PACKS = "zsvmr-" + "[0-9a-f]" * 32 + ".f32"
 ROW_TYPE, TIME_TYPE = np.dtype("<f4"), np.dtype("<f8")
 
 _OF_VIDEOS = "series = ? AND fingerprint IN (SELECT value FROM json_each(?))"
@@ -113,22 +111,28 @@ class Scans:
 
     def load(self, videos: Sequence[Video]) -> LoadedScans:
         """Map the pack and check these videos' parts. A damaged part is struck out, so that it counts as missing."""
+        return self.catalogue.mending(lambda: self._load(videos))
+
+    def _load(self, videos: Sequence[Video]) -> LoadedScans:
         with self.catalogue.using() as database, database:
             database.execute("BEGIN")
             pack = map_pack(*self._pack(database))
-            sql = f"SELECT fingerprint, part, first_row, times, checksum FROM scans WHERE {_OF_VIDEOS} ORDER BY part"
+            sql = (
+                "SELECT fingerprint, rowid, CAST(coalesce(first_row, 0) AS INTEGER), "
+                f"CAST(coalesce(times, '') AS BLOB), checksum FROM scans WHERE {_OF_VIDEOS} ORDER BY part"
+            )
             rows = database.execute(sql, self._of(videos)).fetchall()
         parts, damaged = defaultdict(list), []
-        for fingerprint, number, first_row, clock, expected in rows:
+        for fingerprint, rowid, first_row, clock, expected in rows:
             part = Part(first_row, np.frombuffer(clock, TIME_TYPE, len(clock) // TIME_TYPE.itemsize))
             if checksum(clock, pack[part.rows]) == expected:
                 parts[fingerprint].append(part)
             else:
-                damaged.append((self.series, fingerprint, number, first_row))
+                damaged.append((rowid, expected, first_row))
         if damaged:
-            log.warning("some vectors in %s were damaged, and will be encoded again", self.catalogue.folder)
-            with self.catalogue.writing() as database:
-                sql = "DELETE FROM scans WHERE series = ? AND fingerprint = ? AND part = ? AND first_row = ?"
+            notify("store", "some vectors were damaged, and will be encoded again", self.catalogue.folder)
+            with suppress(Unwritable), self.catalogue.writing() as database:
+                sql = "DELETE FROM scans WHERE rowid = ? AND checksum IS ? AND CAST(coalesce(first_row, 0) AS INT) = ?"
                 database.executemany(sql, damaged)
         whole = (video.fingerprint for video in videos if len(parts[video.fingerprint]) == part_count(video))
         return LoadedScans(pack, {fingerprint: parts[fingerprint] for fingerprint in whole})
