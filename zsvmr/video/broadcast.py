@@ -1,4 +1,7 @@
-"""Broadcasts whose picture changes its stream id midway. Each stretch is opened as a file of its own."""
+"""Broadcasts whose picture changes its stream id midway. Each stretch is opened as a file of its own.
+
+FFmpeg's `merge_pmt_versions` follows only some such changes, and aborts the process on others.
+"""
 
 import re
 from collections.abc import Generator, Iterator, Sequence
@@ -12,6 +15,7 @@ from av.container import InputContainer
 
 from zsvmr.video.container import open_container, per_version, read_packets
 from zsvmr.video.damage import SYNC_BYTE, TRANSPORT_PACKET_SIZES
+from zsvmr.video.reader import ReadFailure
 
 PROBES, PROBE_BYTES = 23, 1 << 18
 """How many places, spread over a file, are looked at to decide whether it must be read through."""
@@ -75,6 +79,26 @@ def read_stretches(
                 if packet.stream_index in twins:
                     packet.stream = twins[packet.stream_index]
                     yield packet
+
+
+def lacks_pictures(path: Path, start: int, end: int) -> bool:
+    """Whether the bytes between two frames are broken or hold other pictures, and so are more than padding."""
+    try:
+        with path.open("rb") as file:
+            for place in range(start, end, BLOCK_BYTES):
+                length = min(BLOCK_BYTES, end - place)
+                if len(list(_frame_starts(file, place, length))) > LEAST_FRAMES:
+                    return True
+                file.seek(place)
+                if not _keeps_step(file.read(length)):
+                    return True
+    except OSError as error:
+        raise ReadFailure(path, error.strerror) from None
+    return False
+
+
+def _keeps_step(data: bytes) -> bool:
+    return any(not data[first::size].strip(SYNC_BYTE) for size in TRANSPORT_PACKET_SIZES for first in range(size))
 
 
 def _frame_starts(file: BinaryIO, place: int, length: int) -> Iterator[_FrameStart]:

@@ -75,8 +75,6 @@ def open_container(path: Path, within: tuple[int, int] | None = None) -> InputCo
     if within:
         url = f"subfile,,start,0,end,{within[1]},,:{url}"
         options |= {"protocol_whitelist": "file,subfile", "skip_initial_bytes": str(within[0])}
-    else:
-        options |= {"merge_pmt_versions": "1"}  # A programme's streams carry on when only their ids change.
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):

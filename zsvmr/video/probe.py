@@ -14,6 +14,7 @@ from zsvmr.video.picture import Orientation
 from zsvmr.video.player import Player, decode
 from zsvmr.video.reader import NoPicture, ReadFailure, VideoInfo
 from zsvmr.video.skim import decodes
+from zsvmr.video.streams import picture_streams
 from zsvmr.video.surveyed import SurveyedTrack, open_track
 from zsvmr.video.track import Track
 
@@ -57,6 +58,7 @@ def _describe(track: Track) -> tuple[Track, VideoInfo, Orientation]:
             audio_channels=sound.channels if sound else 0,
             track=track.choice.number,
             tracks=track.choice.total,
+            comes_first=all(each.index >= track.stream.index for each in picture_streams(container)),
         )
         on_failure.pop_all()
     return track, info, orientation

@@ -42,6 +42,8 @@ class VideoInfo:
     track: int = 0
     """Which of the file's moving pictures this is, counted from 0 in the file's order."""
     tracks: int = 1
+    comes_first: bool = True
+    """Whether no other picture stream, moving or still, lies before it in the file."""
 
 
 class Reader(ABC):

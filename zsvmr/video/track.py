@@ -14,6 +14,7 @@ from av.container import InputContainer
 from av.stream import Discard
 
 from zsvmr.errors import VideoError
+from zsvmr.video.broadcast import lacks_pictures
 from zsvmr.video.container import open_container, ratio, read_packets
 from zsvmr.video.damage import Damage, has_bad_length, length_prefix
 from zsvmr.video.reader import ROUNDING
@@ -158,7 +159,7 @@ class Track:
     def _demux(self, damage: Damage) -> Iterator[Coded]:
         tick, index = float(self.tick), self.stream.index
         time = latest = None
-        place = between = shift = widest = 0
+        place = between = shift = 0
         torn = False
         for packet in self._read():
             torn |= packet.is_corrupt
@@ -168,13 +169,10 @@ class Track:
                     self.reach = max(self.reach, end)
                 between += packet.size + 32
                 continue
-            stride = (packet.pos or 0) - place
-            skipped = self.format != "mov" and stride > 1.05 * between + 2048
-            if self.format in BROADCAST_FORMATS:  # These may be padded to a steady bit rate.
-                skipped &= stride > 2 * widest
-                widest = max(widest, stride) if place and not (skipped and widest) else widest
+            skipped = self.format != "mov" and (packet.pos or 0) - place > 1.05 * between + 2048
+            before = place
             place, between = (packet.pos, packet.size) if packet.pos else (place, between + packet.size)
-            torn |= skipped
+            torn |= skipped and self.format != "mpegts"  # It may be padded to a steady bit rate.
             if self.format == "avi":
                 shift = self._recount(packet) if skipped else shift
                 restamp(packet, shift)
@@ -189,8 +187,9 @@ class Track:
             progress = packet.dts * tick - self.origin if self.format == "mpeg" and packet.dts else time
             if latest is not None and progress - latest > max(PAUSE, 8 * self.period):
                 # Where a broadcast is spliced, its packet counters break, and it starts again at a keyframe.
-                is_splice = self.format in BROADCAST_FORMATS and packet.is_keyframe and not skipped
-                if torn and not is_splice:
+                is_splice = self.format in BROADCAST_FORMATS and packet.is_keyframe
+                has_hole = skipped and (self.format != "mpegts" or lacks_pictures(self.path, before, place))
+                if has_hole or (torn and not is_splice):
                     damage.add(latest + self.period, time)
             elif (packet.is_corrupt and self.format != "mpegts") or has_bad_length(packet, self._prefix):
                 damage.add(time, time + self.period)
