@@ -7,6 +7,7 @@ import click
 
 from zsvmr.cli.console import printable, reporting
 from zsvmr.clock import format_time
+from zsvmr.encoders.prepared import remove_outdated
 from zsvmr.folders import models_folder, store_folder
 from zsvmr.store import upkeep
 
@@ -35,12 +36,13 @@ def info(as_json: bool) -> None:
 @command.command()
 @click.option("--out-of-reach", is_flag=True, help="Also forget videos whose drive or folder is not there now.")
 def prune(out_of_reach: bool) -> None:
-    """Forget deleted and changed videos."""
+    """Forget deleted and changed videos, and models prepared for an older torch."""
     with reporting():
+        outdated = remove_outdated()
         before = upkeep.describe(store_folder())
         upkeep.prune(store_folder(), out_of_reach=out_of_reach)
         after = upkeep.describe(store_folder())
-    freed = max(0, before.bytes - after.bytes) / 1e6
+    freed = (outdated + max(0, before.bytes - after.bytes)) / 1e6
     click.echo(f"{before.videos - after.videos} videos forgotten, {after.videos} kept, {freed:,.1f} MB freed")
 
 
