@@ -1,17 +1,16 @@
 import errno
 import os
 import random
-import sqlite3
 import stat
 import subprocess
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tests.fakes import ColourEncoder
+from tests.store.sql import run_sql
 from zsvmr import Locator
 from zsvmr.errors import StoreError
 from zsvmr.store import scans, upkeep
@@ -26,11 +25,6 @@ def start_writer(folder, pause):
 def index(folder, encoder=None):
     locator = Locator(model=encoder or ColourEncoder(), exact=True)
     return locator.index(folder), locator.encoder.frames_encoded
-
-
-def run_sql(store, statement):
-    with closing(sqlite3.connect(store / NAME)) as database, database:
-        return database.execute(statement).fetchall()
 
 
 def test_twenty_kills_end_in_the_same_answers(footage_folder, store_path, contents, clean):
