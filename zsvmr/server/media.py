@@ -31,7 +31,9 @@ Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 @router.get("/api/video", response_class=FileResponse)
 async def video(service: ServiceOf, footage: FootageOf) -> FileResponse:
-    """The file as it is, with byte ranges."""
+    """The file as it is, with byte ranges. Its other moving pictures are played through `/api/preview`."""
+    if not footage.video.is_default:
+        raise InputError(f"{footage.video.path}: a player would not show track {footage.video.track}; use /api/preview")
     info = await service.run_in(service.decoders, _info, footage.video)
     return FileResponse(footage.video.path, media_type=CONTAINERS.get(info.container, "application/octet-stream"))
 
@@ -40,9 +42,9 @@ async def video(service: ServiceOf, footage: FootageOf) -> FileResponse:
 async def info(service: ServiceOf, footage: FootageOf) -> Json:
     """`width` and `height` on screen, the `key`, and the media `type` to ask a browser about (null: none plays it)."""
     found = await service.run_in(service.decoders, _info, footage.video)
-    return Json(
-        {"width": found.width, "height": found.height, "type": _media_type(found), "key": service.key(footage.video)}
-    )
+    # Browsers differ in which picture of several they play, unless the default one also comes first.
+    kind = _media_type(found) if footage.video.is_default and found.comes_first else None
+    return Json({"width": found.width, "height": found.height, "type": kind, "key": service.key(footage.video)})
 
 
 @router.get("/api/frame", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
@@ -70,7 +72,7 @@ async def preview(
 
 @lru_cache(maxsize=256)
 def _info(video: Video) -> VideoInfo:
-    with open_video(video.path) as reader:
+    with open_video(video.path, track=video.track) as reader:
         return reader.info
 
 
@@ -83,7 +85,7 @@ def _media_type(info: VideoInfo) -> str | None:
 
 @lru_cache(maxsize=256)
 def _frames(video: Video, times: tuple[float, ...], size: int) -> bytes:
-    with open_video(video.path) as reader:
+    with open_video(video.path, track=video.track) as reader:
         width, height = shrunk(reader.info.width, reader.info.height, min(size, 8192 // len(times)))
         strip = Image.new("RGB", (width * len(times), height))
         for place, found in enumerate(reader.at(times, fit=Fit(width, height))):

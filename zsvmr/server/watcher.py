@@ -1,8 +1,9 @@
 """Keep the served videos indexed in the background, and always have a library of those that are ready."""
 
-import logging
+import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,21 +12,20 @@ from typing import NamedTuple
 
 from zsvmr.errors import VideoError, ZsvmrError
 from zsvmr.locator import Locator
-from zsvmr.moments import Progress
-from zsvmr.server.notices import relaying_notices
+from zsvmr.moments import Moment, Progress
+from zsvmr.notices import collecting, notify
 from zsvmr.server.served import Served
 from zsvmr.store.indexer import StoredFootage
 from zsvmr.store.library import Library
-
-log = logging.getLogger(__name__)
+from zsvmr.store.stamps import Stamp
 
 POLL_SECONDS = 1.0
 UPKEEP_SHARE = 0.05
 """Listing the folders and reopening the library take at most this share of the time, however large it is."""
 GROUP = 16
 """Files indexed in one go: enough to fill a batch, and few enough that the first is soon ready."""
-
-Stamp = tuple[int, int, int]
+FIRST_RETRY, LAST_RETRY = 2.0, 600.0
+"""Seconds until a file that failed is tried again. The wait doubles each time, from the first to the last."""
 
 
 class Stopped(Exception):
@@ -34,7 +34,10 @@ class Stopped(Exception):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`videos` finds footage by its path and by its fingerprint. `waiting` files are still to be indexed."""
+    """`videos` finds footage by its fingerprint, and by its path what a player shows of a file.
+
+    `waiting` files are still to be indexed.
+    """
 
     library: Library = field(default_factory=lambda: Library((), None))
     videos: dict[str, StoredFootage] = field(default_factory=dict)
@@ -43,10 +46,19 @@ class Snapshot:
     revision: int = 0
     """Rises when the videos that are ready change."""
 
+    def footage_of(self, moment: Moment) -> StoredFootage:
+        """The moving picture that a moment of this library lies in."""
+        if moment.track is None:
+            return self.videos[moment.video]
+        place = Path(moment.video), moment.track
+        return next(each for each in self.library.footage if (each.video.path, each.video.track) == place)
+
 
 class _Attempt(NamedTuple):
     stamp: Stamp | None
     problem: str | None
+    wait: float
+    retry_at: float
 
 
 class Watcher:
@@ -128,33 +140,42 @@ class Watcher:
             try:
                 if todo := self._todo():
                     self._index(todo[:GROUP], len(todo))
+                elif retry := self._retry():
+                    self._index([retry], 1)
                 elif not self.stopping.wait(self._due - time.monotonic()):
                     self.refresh(force=False)
             except Stopped:
                 return
             except (ZsvmrError, OSError) as error:
-                log.warning("%s", error)
+                notify("store", str(error))
                 self.stopping.wait(POLL_SECONDS / UPKEEP_SHARE)
 
     def _todo(self) -> list[Path]:
         """A file that changed between the last two listings is still being copied or recorded, and can wait."""
         return [path for path in self.snapshot.waiting if path in self._settled and path not in self._tried]
 
+    def _retry(self) -> Path | None:
+        """A file whose failure may have passed. It goes alone, so that one bad file holds up no others."""
+        now = time.monotonic()
+        return next((path for path, attempt in self._tried.items() if attempt.retry_at <= now), None)
+
     def _index(self, group: list[Path], remaining: int) -> None:
         stamps, files = self._listing[0], self._finished + remaining
         self._share = self._finished / files, len(group) / files
         try:
-            messages = [str(error) for error in self.locator.index(group).skipped]
+            problems = {error.path: str(error) for error in self.locator.index(group).skipped}
         except Stopped:
             raise
         except Exception as error:  # Whatever went wrong with these files, the others must still get their turn.
-            messages = [f"{path}: {error}" for path in group]
+            problems = {path: f"{path}: {error}" for path in group}
         with self._refreshing:
+            failed_again = all(path in self._tried and path in problems for path in group)
             for path in group:
-                problem = next((message for message in messages if message.startswith(f"{path}: ")), None)
-                self._tried[path] = _Attempt(stamps.get(path), problem)
+                wait = min(2 * self._tried[path].wait, LAST_RETRY) if path in self._tried else FIRST_RETRY
+                retry_at = time.monotonic() + wait if path in problems else math.inf
+                self._tried[path] = _Attempt(stamps.get(path), problems.get(path), wait, retry_at)
         self._finished += len(group)
-        if not self._todo() or time.monotonic() >= self._due:
+        if (not self._todo() and not failed_again) or time.monotonic() >= self._due:
             self.refresh()
         if not self._todo():
             self._finished, self.fraction = 0, 0.0
@@ -164,20 +185,26 @@ class Watcher:
         errors, stamps = list[VideoError](), {}
         for path in self.served.videos(errors.append):
             with suppress(OSError):
-                status = path.stat()
-                stamps[path] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+                stamps[path] = Stamp.of(path)
         return stamps, [str(error) for error in errors]
 
     def _open(self, stamps: dict[Path, Stamp], troubles: list[str]) -> None:
-        old, notices = self.snapshot, list[str]()
-        with relaying_notices(notices.append):
+        old, files = self.snapshot, self.locator.indexer.files
+        with collecting() as given:
             library = self.locator.library(stamps, on_error=lambda error: None, index=False)
-        videos = {name: each for each in library.footage for name in (str(each.video.path), each.video.fingerprint)}
-        unready = [path for path in stamps if str(path) not in videos]
+            several = {video.path for video in library.videos if video.track is not None}
+            tracks = files.identify(several, lambda error: None, read=False)
+        notices = list(map(str, given))
+        videos = {each.video.fingerprint: each for each in library.footage}
+        videos |= {str(each.video.path): each for each in library.footage if each.video.is_default}
+        partly = {video.path for video in tracks if video.fingerprint not in videos}
+        unready = [path for path in stamps if str(path) not in videos or path in partly]
+        away = Counter(video.path.parent for video in files.out_of_reach(self.served.paths, stamps) if video.is_default)
+        troubles = [*troubles, *(f"{folder}: out of reach, with {count} videos" for folder, count in away.items())]
         self._tried = {path: each for path in unready if (each := self._tried.get(path)) and each.stamp == stamps[path]}
         problems = (*troubles, *(tried.problem for tried in self._tried.values() if tried.problem), *notices)
         for problem in sorted({*problems} - {*old.problems, *notices}):
-            log.warning("%s", problem)
+            notify("unreadable", problem)
         waiting = tuple(path for path in unready if path not in self._tried)
         with self.changed:
             revision = old.revision + (library.videos != old.library.videos)
