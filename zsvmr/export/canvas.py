@@ -12,6 +12,7 @@ from av.filter import Graph
 from av.video.reformatter import ColorPrimaries, ColorTrc
 
 from zsvmr.export.hdr import HDR_CURVES, tone_mapping
+from zsvmr.video.filters import release
 from zsvmr.video.picture import Orientation, assumed_matrix
 from zsvmr.video.player import Shown
 
@@ -59,13 +60,16 @@ class Canvas:
         """The same pictures, deinterlaced, upright, and centred between black bars if their shape differs."""
         for form, alike in groupby(pictures, lambda shown: Form.of(shown.frame)):
             graph, waiting = self._graph(form, orientation), deque[Shown]()
-            for count, shown in enumerate(chain(alike, [None])):
-                if shown:
-                    shown.frame.pts = count
-                    waiting.append(shown)
-                graph.push(shown.frame if shown else None)
-                for frame in _ready(graph):
-                    yield replace(waiting.popleft(), frame=frame)
+            try:
+                for count, shown in enumerate(chain(alike, [None])):
+                    if shown:
+                        shown.frame.pts = count
+                        waiting.append(shown)
+                    graph.push(shown.frame if shown else None)
+                    for frame in _ready(graph):
+                        yield replace(waiting.popleft(), frame=frame)
+            finally:
+                release(graph)
 
     def _graph(self, form: Form, orientation: Orientation) -> Graph:
         across, down = orientation.size(form.width, form.height)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -16,13 +16,15 @@ from zsvmr.export.canvas import Canvas
 from zsvmr.export.film import Film
 from zsvmr.export.input_video import InputVideo
 from zsvmr.export.plan import Cut, ExportPlan, within
-from zsvmr.export.remux import copy_suffix, remux
+from zsvmr.export.remux import codecs_in, copy_suffixes, remux
 from zsvmr.export.sequence import arrange
 from zsvmr.export.text import slug
 from zsvmr.export.thumbnail import shrunk
 from zsvmr.export.timecode import tidy_rate
 from zsvmr.moments import Span
 from zsvmr.notices import notify
+from zsvmr.video.container import open_container
+from zsvmr.video.sound_tracks import mixes
 
 ENCODED_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv")
 
@@ -53,9 +55,11 @@ def write_clips(plan: ExportPlan) -> list[Path]:
     with _Meter(plan, "Cutting clips", [cut for clips in planned.values() for cut in clips.values()]) as meter:
         for video, clips in planned.items():
             with _going_on(plan), closing(InputVideo(video)) as source:
+                source.note_undecodable_sound()
                 for target, cut in clips.items():
                     with _going_on(plan):
-                        early[target] = _write(plan, source, cut.span, target, meter.begin(cut))
+                        written, seconds = _write(plan, source, cut, target, meter.begin(cut))
+                        early[written] = seconds
     if plan.copy and early:
         notify("export", f"copying cuts at keyframes: these clips start up to {max(early.values()):.1f} s early")
     return sorted(early)
@@ -65,28 +69,51 @@ def write_reel(plan: ExportPlan) -> list[Path]:
     _check_suffix(plan.out)
     cuts = plan.cuts()
     sequence = arrange(cuts)
-    canvas, channels = Canvas.fitting(*sequence.size), max(cut.info.audio_channels for cut in cuts)
+    canvas = Canvas.fitting(*sequence.size)
+    widest = sorted((mix for cut in cuts for mix in mixes(cut.sounds)[:1]), key=lambda mix: -mix.channels)[:1]
     with (
         plan.writing(plan.out) as draft,
         _output(draft, plan.out) as output,
         _Meter(plan, "Joining the reel", cuts) as meter,
     ):
-        film = Film(output, canvas, sequence.timecode.rate, channels, steady=True, quick=False)
+        film = Film(output, canvas, sequence.timecode.rate, widest, steady=True, quick=False)
         for video, neighbours in groupby(cuts, lambda cut: cut.video):
             with closing(InputVideo(video)) as source:
+                source.note_undecodable_sound()
+                if len(source.sound.mixes) > 1:
+                    notify("export", "a reel has the main sound track alone; clips keep them all", video)
                 for cut in neighbours:
                     film.add(source, cut.span, meter.begin(cut))
         film.finish()
     return [plan.out]
 
 
-def _write(plan: ExportPlan, source: InputVideo, span: Span, target: Path, advance: Callable[[float], None]) -> float:
-    """Write one clip, and return how many seconds early it starts."""
-    with plan.writing(target) as draft, _output(draft, source.path) as output:
-        if plan.copy:
-            return remux(source, span, output)
-        _encode(source, span, output, advance)
-        return 0.0
+def _write(
+    plan: ExportPlan, source: InputVideo, cut: Cut, target: Path, advance: Callable[[float], None]
+) -> tuple[Path, float]:
+    """Write one clip, and return its file and how many seconds early it starts."""
+    if not plan.copy:
+        with plan.writing(target) as draft, _output(draft, source.path) as output:
+            _encode(source, cut.span, output, advance)
+        return target, 0.0
+    failures = []
+    for suffix in copy_suffixes(cut):
+        try:
+            return target.with_suffix(suffix), _copy(plan, source, cut.span, target.with_suffix(suffix))
+        except VideoError as error:
+            failures.append(error)
+    raise failures[0]
+
+
+def _copy(plan: ExportPlan, source: InputVideo, span: Span, target: Path) -> float:
+    """Some muxers take any codec and write what nothing can read, so the clip is opened again."""
+    with plan.writing(target) as draft:
+        with _output(draft, source.path) as output:
+            early, written = remux(source, span, output), codecs_in(output)
+        with suppress(VideoError), open_container(draft) as clip:
+            if codecs_in(clip) == written:
+                return early
+        raise VideoError(source.path, f"cannot be cut: a copy of {', '.join(written)} would not play")
 
 
 def _encode(
@@ -98,8 +125,10 @@ def _encode(
     quick: bool = False,
 ) -> None:
     info = source.info
-    canvas = Canvas.fitting(*shrunk(info.width, info.height, max_side), source.track.stream.codec_context.color_trc)
-    film = Film(output, canvas, tidy_rate(info.rate), info.audio_channels, steady=False, quick=quick)
+    canvas = Canvas.fitting(*shrunk(info.width, info.height, max_side), source.colour.curve)
+    film = Film(
+        output, canvas, tidy_rate(info.rate), source.sound.mixes[: 1 if quick else None], steady=False, quick=quick
+    )
     film.add(source, span, advance)
     film.finish()
 
@@ -155,4 +184,4 @@ def _check_suffix(target: Path) -> None:
 def _name(number: str, cut: Cut, copy: bool) -> str:
     minutes, seconds = divmod(int(cut.moment.start), 60)
     parts = number, slug(cut.video.stem), f"{minutes}m{seconds:02}s", slug(cut.moment.query)
-    return "_".join(filter(None, parts)) + (copy_suffix(cut.video, cut.info) if copy else ".mp4")
+    return "_".join(filter(None, parts)) + (copy_suffixes(cut)[0] if copy else ".mp4")

@@ -1,36 +1,46 @@
 """Encode stretches of videos, one after another, as H.264 and AAC."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
-from itertools import chain
+from functools import partial
+from itertools import chain, zip_longest
 from math import ceil
 
 import av
-import numpy as np
 from av.codec.context import ThreadType
 from av.container import OutputContainer
+from av.stream import Disposition
 from av.video.frame import PictureType
 from av.video.reformatter import ColorRange
 
 from zsvmr.export.canvas import Canvas
-from zsvmr.export.input_video import InputVideo
+from zsvmr.export.input_video import InputVideo, label_sound
 from zsvmr.moments import Span
+from zsvmr.video.filters import release
 from zsvmr.video.player import Shown
 from zsvmr.video.reader import ROUNDING
-from zsvmr.video.sound import Samples, silence
+from zsvmr.video.sound import LAYOUTS, Samples
+from zsvmr.video.sound_tracks import Mix
 
-FINE = {"preset": "veryfast", "crf": "18"}
-QUICK = {"preset": "superfast", "crf": "26"}
+REPEATABLE = {"x264-params": "cpu-independent=1"}
+"""Otherwise x264's AVX-512 code for rate control depends on stale memory, and equal input gives unequal files."""
+FINE = {"preset": "veryfast", "crf": "18"} | REPEATABLE
+QUICK = {"preset": "superfast", "crf": "26"} | REPEATABLE
 SAMPLE_RATE = 48000
 SOUND_BITS_PER_CHANNEL = 96_000
+SOUND_CHUNK = 4096
 TICKS_PER_SECOND = 600
 
 
 class Film:
-    """A `steady` film repeats and drops frames to keep its rate. Otherwise each frame keeps its own time."""
+    """A `steady` film repeats and drops frames to keep its rate. Otherwise each frame keeps its own time.
+
+    It has a sound track like each of `mixes`, in stereo at most, which is filled from each source's in turn.
+    """
 
     def __init__(
-        self, output: OutputContainer, canvas: Canvas, rate: Fraction, channels: int, *, steady: bool, quick: bool
+        self, output: OutputContainer, canvas: Canvas, rate: Fraction, mixes: list[Mix], *, steady: bool, quick: bool
     ) -> None:
         self._output, self._canvas, self._rate = output, canvas, rate
         self._parts = 1 if steady else ceil(TICKS_PER_SECOND / rate)
@@ -41,12 +51,7 @@ class Film:
         video.width, video.height, video.pix_fmt = canvas.width, canvas.height, "yuv420p"
         video.colorspace, video.color_primaries, video.color_trc = canvas.matrix, canvas.primaries, canvas.curve
         video.color_range, video.sample_aspect_ratio, video.thread_type = ColorRange.MPEG, Fraction(1), ThreadType.FRAME
-        self._layout = av.AudioLayout("mono" if channels == 1 else "stereo")
-        self._audio = None
-        if channels:
-            bit_rate = SOUND_BITS_PER_CHANNEL * self._layout.nb_channels
-            self._audio = output.add_stream("aac", SAMPLE_RATE, bit_rate=bit_rate)
-            self._audio.codec_context.layout = self._layout
+        self._audios = [self._add_sound(mix, is_main=not number) for number, mix in enumerate(mixes)]
         self._ticks = self._samples = 0
 
     def add(self, source: InputVideo, span: Span, advance: Callable[[float], None]) -> None:
@@ -55,27 +60,40 @@ class Film:
         first = next(pictures)
         start = first.time if abs(span.start - first.time) <= source.track.period + ROUNDING else span.start
         length = max(1, ceil((span.end - ROUNDING - start) * self._rate)) * self._parts
-        sound: Iterator[Samples] = iter(())
-        if self._audio:
-            count = round((self._ticks + length) * self._tick * SAMPLE_RATE) - self._samples
-            wanted = count, SAMPLE_RATE, self._layout
-            sound = source.sound.samples(start, *wanted) if source.sound else silence(*wanted)
+        count = round((self._ticks + length) * self._tick * SAMPLE_RATE) - self._samples
+        sound = self._sound(source, Span(start, start + count / SAMPLE_RATE))
         for tick, frame in self._timed(chain([first], pictures), Span(start, span.end), length):
             frame.pts, frame.time_base = self._ticks + tick, self._tick
             frame.pict_type = PictureType.NONE if tick else PictureType.I
             self._encode_picture(frame)
             heard = (self._ticks + tick) * self._tick * SAMPLE_RATE
-            while self._samples < heard and (block := next(sound, None)) is not None:
-                self._encode_sound(block)
+            while self._samples < heard and (chunks := next(sound, None)) is not None:
+                self._encode_sound(chunks)
             advance(float(tick * self._tick))
-        for block in sound:
-            self._encode_sound(block)
+        for chunks in sound:
+            self._encode_sound(chunks)
         self._ticks += length
 
     def finish(self) -> None:
         self._encode_picture(None)
-        if self._audio:
-            self._output.mux(self._audio.encode())
+        for audio in self._audios:
+            self._output.mux(audio.encode())
+            release(audio.codec_context)
+
+    def _add_sound(self, mix: Mix, *, is_main: bool) -> av.AudioStream:
+        channels = min(2, mix.channels)
+        audio = self._output.add_stream("aac", SAMPLE_RATE, bit_rate=SOUND_BITS_PER_CHANNEL * channels)
+        audio.codec_context.layout = LAYOUTS[channels]
+        track = mix.tracks[0]
+        disposition = track.disposition | Disposition.default if is_main else track.disposition & ~Disposition.default
+        label_sound(audio, replace(track, disposition=disposition, title=track.title if len(mix.tracks) == 1 else None))
+        return audio
+
+    def _sound(self, source: InputVideo, span: Span) -> Iterator[tuple[Samples, ...]]:
+        """A chunk for each sound track at a time."""
+        read = partial(source.sound.read, span, rate=SAMPLE_RATE, chunk=SOUND_CHUNK)
+        pairs = zip_longest(self._audios, source.sound.mixes[: len(self._audios)])
+        return zip(*(read(channels=audio.codec_context.channels, mix=mix) for audio, mix in pairs), strict=True)
 
     def _timed(self, pictures: Iterable[Shown], span: Span, length: int) -> Iterator[tuple[int, av.VideoFrame]]:
         """Frames with their ticks. One that stays on screen for several frames of the film is repeated."""
@@ -98,9 +116,9 @@ class Film:
             packet.duration = self._parts
             self._output.mux(packet)
 
-    def _encode_sound(self, block: Samples) -> None:
-        assert self._audio
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block), "fltp", self._layout.name)
-        frame.sample_rate, frame.pts, frame.time_base = SAMPLE_RATE, self._samples, Fraction(1, SAMPLE_RATE)
-        self._output.mux(self._audio.encode(frame))
-        self._samples += frame.samples
+    def _encode_sound(self, chunks: tuple[Samples, ...]) -> None:
+        for audio, chunk in zip(self._audios, chunks, strict=True):
+            frame = av.AudioFrame.from_ndarray(chunk, "fltp", LAYOUTS[len(chunk)])
+            frame.sample_rate, frame.pts, frame.time_base = SAMPLE_RATE, self._samples, Fraction(1, SAMPLE_RATE)
+            self._output.mux(audio.encode(frame))
+        self._samples += chunks[0].shape[1]

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
+
+import av
 
 from zsvmr.clock import format_time
 from zsvmr.errors import VideoError
@@ -12,6 +15,15 @@ from zsvmr.video.player import Player, Shown
 from zsvmr.video.probe import probe
 from zsvmr.video.reader import ROUNDING
 from zsvmr.video.sound import SoundReader
+from zsvmr.video.sound_tracks import SoundTrack
+
+
+class Colour(NamedTuple):
+    """How a picture's colours are coded, in the numbers of ITU-T H.273."""
+
+    primaries: int
+    curve: int
+    matrix: int
 
 
 class InputVideo:
@@ -19,8 +31,10 @@ class InputVideo:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.sound = SoundReader(path)
         self.track, self.info, self.orientation = probe(path)
-        self.sound = SoundReader(path) if self.info.has_audio else None
+        context = self.track.stream.codec_context
+        self.colour = Colour(context.color_primaries, context.color_trc, context.colorspace)
 
     @cached_property
     def _player(self) -> Player:
@@ -41,7 +55,18 @@ class InputVideo:
             start, end = format_time(damage.start), format_time(damage.end)
             notify("unreadable", f"{start} to {end} is unreadable, so the picture holds", self.path)
 
+    def note_undecodable_sound(self) -> None:
+        if count := self.sound.undecodable:
+            notify("export", f"{count} of its sound tracks cannot be read, and will be missing", self.path)
+
     def close(self) -> None:
         self.track.close()
-        if self.sound:
-            self.sound.close()
+        self.sound.close()
+
+
+def label_sound(stream: av.AudioStream, track: SoundTrack) -> None:
+    """Give a stream that is being written what a player shows of `track` in its menu."""
+    stream.metadata.update(
+        {name: text for name, text in [("language", track.language), ("title", track.title)] if text}
+    )
+    stream.disposition = track.disposition.value  # type: ignore[assignment]

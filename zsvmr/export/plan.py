@@ -1,17 +1,24 @@
 """One export: what is to be cut from which video, and where it may be written."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zsvmr.atomic import replacing
 from zsvmr.clock import format_time
 from zsvmr.errors import InputError, VideoError
 from zsvmr.moments import Moment, Progress, Span
-from zsvmr.video import VideoInfo, open_video
+from zsvmr.video import VideoInfo
+
+if TYPE_CHECKING:
+    from zsvmr.export.input_video import Colour
+    from zsvmr.video.sound_tracks import SoundTrack
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,8 @@ class Cut:
     moment: Moment
     video: Path
     info: VideoInfo
+    sounds: list[SoundTrack]
+    colour: Colour
     span: Span
 
 
@@ -33,15 +42,17 @@ class ExportPlan:
     force: bool
     progress: Progress
     on_error: Callable[[VideoError], None] | None
-    _infos: dict[Path, VideoInfo] = field(default_factory=dict)
+    _media: dict[Path, tuple[VideoInfo, list[SoundTrack], Colour]] = field(default_factory=dict)
 
     def cut(self, moment: Moment) -> Cut:
+        from zsvmr.export.input_video import InputVideo  # PyAV would slow the start of every command.
+
         video = Path(moment.video)
-        if video not in self._infos:
-            with open_video(video) as reader:
-                self._infos[video] = reader.info
-        info = self._infos[video]
-        return Cut(moment, video, info, within(video, info, moment.span, self.pad))
+        if video not in self._media:
+            with closing(InputVideo(video)) as source:
+                self._media[video] = source.info, source.sound.tracks, source.colour
+        info, sounds, colour = self._media[video]
+        return Cut(moment, video, info, sounds, colour, within(video, info, moment.span, self.pad))
 
     def cuts(self) -> list[Cut]:
         return [self.cut(moment) for moment in self.moments]

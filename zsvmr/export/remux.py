@@ -1,40 +1,58 @@
 """Cut without encoding again. Such a clip can only start on a keyframe."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 import av
-from av.container import OutputContainer
+from av.container import Container, OutputContainer
+from av.stream import Stream
 
-from zsvmr.export.input_video import InputVideo
+from zsvmr.export.input_video import InputVideo, label_sound
+from zsvmr.export.plan import Cut
 from zsvmr.moments import Span
-from zsvmr.video import VideoInfo
 from zsvmr.video.gops import Gops
 from zsvmr.video.reader import ROUNDING
 from zsvmr.video.skim import stands_alone
+from zsvmr.video.sound_tracks import sound_tracks
 from zsvmr.video.track import REORDERING, Coded, Track, restamp
 
 SUFFIXES = {
-    **{name: f".{name}" for name in ("avi", "flv", "gif", "h264", "hevc", "mov")},
-    **{"asf": ".wmv", "mpeg": ".vob", "mpegts": ".ts", "ogg": ".ogv"},
+    **{name: f".{name}" for name in ("apng", "avi", "flv", "gif", "h264", "hevc", "mov", "nut")},
+    **{"asf": ".wmv", "mpeg": ".vob", "mpegts": ".ts", "ogg": ".ogv", "yuv4mpegpipe": ".y4m"},
 }
-"""By the source's container. Any other goes into Matroska, which holds every codec."""
+"""By the source's container."""
+ROOMY_SUFFIXES = (".mkv", ".mov", ".nut", ".avi")
+"""For any other source, and for codecs that FFmpeg reads from a container but cannot write to it."""
+MP4_CODECS = ("av1", "h264", "hevc", "mpeg4", "vp9")
+BLU_RAY_SOUND = ("pcm_bluray", "truehd")
+SHORTEST_SOUND = 0.25
+"""Seconds. Many decoders give nothing for their first packets."""
 LAG = 4
 """Where packets tell only when they are decoded, their frames may be shown this many frames earlier or later."""
 
 
-def copy_suffix(video: Path, info: VideoInfo) -> str:
-    own = video.suffix.lower()
-    if (info.container, own) == ("matroska", ".webm"):
-        return own
-    fits_mp4 = info.codec in ("av1", "h264", "hevc", "mpeg4", "vp9") and not (info.audio_codec or "").startswith("amr")
-    if info.container == "mov" and own != ".mov" and fits_mp4:
-        return ".mp4"
-    return SUFFIXES.get(info.container, ".mkv")
+def copy_suffixes(cut: Cut) -> list[str]:
+    """The containers to try for a copy, that of the source's kind first."""
+    container, own = cut.info.container, cut.video.suffix.lower()
+    suffixes = [SUFFIXES[container]] if container in SUFFIXES else []
+    if (container, own) == ("matroska", ".webm"):
+        suffixes = [own]
+    elif container == "mpegts" and any(track.codec in BLU_RAY_SOUND for track in cut.sounds):
+        suffixes.insert(0, ".m2ts")
+    elif container == "mov" and own != ".mov" and cut.info.codec in MP4_CODECS:
+        suffixes.insert(0, ".mp4")
+    return list(dict.fromkeys([*suffixes, *ROOMY_SUFFIXES]))
+
+
+def codecs_in(container: Container) -> list[str]:
+    """Those of the picture and the sound. One whose settings are unknown, so that it cannot be played, is left out."""
+    pictures = [each.codec_context for each in container.streams.video if each.codec_context]
+    raw = [f"raw {context.pix_fmt}" for context in pictures if context.codec.canonical_name == "rawvideo"]
+    sounds = [track.codec for track in sound_tracks(container)]
+    return sorted([*(context.codec.canonical_name for context in pictures), *raw, *sounds])
 
 
 def remux(source: InputVideo, span: Span, output: OutputContainer) -> float:
@@ -46,22 +64,27 @@ def remux(source: InputVideo, span: Span, output: OutputContainer) -> float:
     start = max(first.time, track.first)
     video = output.add_stream_from_template(track.stream, opaque=True)
     video.codec_context.framerate = track.rate
-    if track.format in ("avi", "mov") and track.codec in ("h264", "hevc"):
+    if (track.format in ("avi", "mov") and track.codec in ("h264", "hevc")) or track.codec == "rawvideo":
         video.codec_context.codec_tag = track.stream.codec_context.codec_tag
     if aspect := track.stream.sample_aspect_ratio:
         video.codec_context.sample_aspect_ratio = aspect
-    sound = source.sound
-    audio = output.add_stream_from_template(sound.stream) if sound else None
-    shown = ((coded.time, coded.packet) for coded in chain([first], pictures))
-    latest: dict[str, int] = {}
-    for _, packet in heapq.merge(shown, sound.packets(start, span.end) if sound else (), key=itemgetter(0)):
+    streams = [_tagged(video, ((coded.time, coded.packet) for coded in chain([first], pictures)))]
+    for sound in source.sound.tracks:
+        packets = source.sound.packets(sound, Span(start, max(span.end, start + SHORTEST_SOUND)))
+        if opening := next(packets, None):
+            label_sound(audio := output.add_stream_from_template(source.sound.stream(sound)), sound)
+            streams.append(_tagged(audio, chain([opening], packets)))
+    latest: dict[int, int] = {}
+    for _, packet, stream in heapq.merge(*streams, key=itemgetter(0)):
         restamp(packet, -round((start + track.origin) / packet.time_base))
-        assert packet.stream is not None
-        kind = packet.stream.type
-        _keep_rising(packet, kind, latest)
-        packet.stream = audio if audio and kind == "audio" else video
+        _keep_rising(packet, stream.index, latest)
+        packet.stream = stream
         output.mux(packet)
     return max(0.0, span.start - start)
+
+
+def _tagged(stream: Stream, packets: Iterable[tuple[float, Any]]) -> Iterator[tuple[float, Any, Stream]]:
+    return ((time, packet, stream) for time, packet in packets)
 
 
 def _keyframe(track: Track, time: float) -> float:
@@ -73,6 +96,8 @@ def _keyframe(track: Track, time: float) -> float:
 
 def _needed(track: Track, span: Span) -> Iterator[Coded]:
     """From a keyframe before the start, to the first place past the end that leaves no frame out."""
+    if track.format == "apng":  # Only its first frame is sure to be whole, and that alone would be a still image.
+        span = Span(0.0, span.end + track.period)
     if not track.labelled:
         span = Span(span.start - LAG * track.period, span.end + LAG * track.period)
     key = _keyframe(track, span.start)
@@ -102,10 +127,10 @@ def _with_settings(packet: "av.Packet[Any]", track: Track) -> "av.Packet[Any]":
     return whole
 
 
-def _keep_rising(packet: "av.Packet[Any]", kind: str, latest: dict[str, int]) -> None:
+def _keep_rising(packet: "av.Packet[Any]", index: int, latest: dict[int, int]) -> None:
     """Muxers refuse a decoding time that does not rise, as it may not at the seam of joined recordings."""
     if packet.dts is not None:
-        if kind in latest and packet.dts <= latest[kind]:
-            packet.dts = latest[kind] + 1
+        if index in latest and packet.dts <= latest[index]:
+            packet.dts = latest[index] + 1
             packet.pts = max(packet.pts or 0, packet.dts)
-        latest[kind] = packet.dts
+        latest[index] = packet.dts
