@@ -281,3 +281,18 @@ def test_index_counts_what_it_passed_over_and_sound_alone_fails_nothing(folder, 
     assert {Path(entry["path"]).name for entry in listed} == {"a.f137.mp4", "notes.txt", "song.f251.webm"}
     assert cli("locate", folder, "red").exit_code == 0
     assert cli("index", folder / "song.f251.webm").exit_code == 2
+
+
+def test_knowing_a_folder_takes_steps_in_proportion_to_its_videos(folder):
+    files, content, steps = Locator(model=ColourEncoder()).indexer.files, (folder / "a.mp4").read_bytes(), []
+    for count in (10, 40):
+        for number in range(count):
+            (folder / f"{number}.mp4").write_bytes(content + b"\0\0\0\x09free" + bytes([number]))
+        files.identify([folder], pytest.fail)
+        ticks = []
+        with files.catalogue.using() as database:
+            database.set_progress_handler(lambda ticks=ticks: ticks.append(1), 10)
+            files.identify([folder], pytest.fail)
+            database.set_progress_handler(None, 0)
+        steps.append(len(ticks))
+    assert steps[1] < 5 * steps[0]

@@ -25,12 +25,13 @@ OnError = Callable[[VideoError], None]
 HASHERS = 4
 PATHS_A_QUERY = 500
 
+# CROSS JOIN makes SQLite start from the files. Left to itself, it may pass over them once for each video.
 _KNOWN = """SELECT path, stamp, tracks.fingerprint, duration, track, refusal FROM files
-    JOIN tracks ON tracks.fingerprint BETWEEN files.fingerprint AND files.fingerprint || '~'
+    CROSS JOIN tracks ON tracks.fingerprint BETWEEN files.fingerprint AND files.fingerprint || '~'
     LEFT JOIN videos ON videos.fingerprint = tracks.fingerprint AND videos.reader = tracks.reader
     WHERE tracks.reader = ? AND"""
 _REMEMBERED = """SELECT path, device, videos.fingerprint, duration, track FROM files
-    JOIN videos ON videos.fingerprint BETWEEN files.fingerprint AND files.fingerprint || '~'
+    CROSS JOIN videos ON videos.fingerprint BETWEEN files.fingerprint AND files.fingerprint || '~'
     LEFT JOIN tracks ON videos.fingerprint = tracks.fingerprint AND videos.reader = tracks.reader
     WHERE videos.reader = ? AND (path = ? OR path > ? AND path < ?) ORDER BY path, track"""
 

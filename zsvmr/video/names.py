@@ -13,6 +13,7 @@ NOT_VIDEO = frozenset(
     {"aac", "arw", "avif", "bmp", "cr2", "cr3", "csv", "dng", "flac", "heic", "heif", "html", "jpeg", "jpg", "json"}
     | {"m4a", "m4b", "md", "mka", "mp3", "nef", "npy", "npz", "opus", "pdf", "png", "py", "raf", "srt", "thm", "tif"}
     | {"tiff", "txt", "vtt", "wav", "webp", "wma", "xml", "xmp", "zip"}
+    | {"doc", "docx", "dll", "exe", "gz", "iso", "js", "log", "ppt", "pptx", "psd", "pyc", "svg", "xls", "xlsx"}
 )
 """Common enough to be worth not opening. A file with any other extension is told by its first bytes."""
 

@@ -19,5 +19,7 @@ _VIDEO = re.compile(
 @lru_cache(maxsize=1 << 16)
 def looks_like_video(path: Path, size: int, modified: int) -> bool:
     """The size and date only keep the cache fresh."""
+    if not size:
+        return False  # Reading what the kernel lists as empty may block.
     with path.open("rb") as file:
         return bool(_VIDEO.match(file.read(HEAD_BYTES)))
