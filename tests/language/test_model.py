@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -42,7 +43,7 @@ def test_a_failed_download_leaves_nothing(wheel, tmp_path, spoil, cause):
 
 
 @pytest.mark.parametrize("works", [True, False])
-def test_micromamba_is_tried_first(wheel, monkeypatch, works):
+def test_a_stand_in_for_micromamba_is_run_only_if_the_release_fails(wheel, monkeypatch, works):
     def run(command, **options):
         if not works:
             raise subprocess.CalledProcessError(1, command)
@@ -52,7 +53,14 @@ def test_micromamba_is_tried_first(wheel, monkeypatch, works):
 
     monkeypatch.setattr(download.shutil, "which", lambda name: name)
     monkeypatch.setattr(download.subprocess, "run", run)
-    assert [path.name for path in fetch_parser().iterdir()] == ["conda" if works else "meta.json"]
+    assert [path.name for path in fetch_parser().iterdir()] == ["meta.json"]
+    shutil.rmtree(fetch_parser())
+    wheel.unlink()
+    if works:
+        assert [path.name for path in fetch_parser().iterdir()] == ["conda"]
+    else:
+        with pytest.raises(ModelError, match="cannot download"):
+            fetch_parser()
 
 
 def test_an_installed_package_is_used_in_place(wheel, tmp_path, monkeypatch):

@@ -3,9 +3,12 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from glob import escape
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +17,14 @@ from zsvmr.errors import ModelError
 from zsvmr.folders import models_folder
 from zsvmr.moments import Progress
 
-WEIGHTS = ("open_clip*.safetensors", "*.safetensors", "open_clip*.bin", "*.bin", "*.pth")
-"""In order of preference: a repository often holds the same weights in several forms."""
+WEIGHTS = ("open_clip*.safetensors", "open_clip*.bin", "open_clip*.pth", "*.safetensors", "*.bin", "*.pth")
+"""In order of preference: a repository often holds the same weights in several forms, and for several libraries."""
 SMALL_FILES = ("*.json", "*.txt", "*.model")
+OPEN_CLIP_FILES = ("open_clip_config.json", "open_clip*model*")
+TRANSFORMERS_FILES = ("config.json", "tokenizer.json")
+REVISIONS = {"timm/ViT-B-16-SigLIP2": "eee10eff6dd8cabae2d7f379d4e8cfcd352030aa"}
+"""A calibration holds for one identity, which any upload to the repository could change."""
+NO_SUCH_MODEL = "no such folder, and no such public repository on huggingface.co"
 
 
 @dataclass(frozen=True)
@@ -38,19 +46,25 @@ def writing_models() -> Iterator[Path]:
         raise ModelError(f"cannot write to {models_folder()}: {reason}; ZSVMR_MODELS moves this folder") from error
 
 
-def find_model(name: str, progress: Progress) -> ModelFiles:
-    """Find the model. The answer is noted, so that later runs neither import the hub's client nor hash weights."""
+def find_model(name: str, progress: Progress, needs: Sequence[str] = TRANSFORMERS_FILES) -> ModelFiles:
+    """Find the model. The answer is noted, so that later runs neither import the hub's client nor hash weights.
+
+    A copy in the hub's cache is taken as it is only if it has weights and a file for each pattern in `needs`.
+    """
     local = Path(name.removeprefix("local-dir:")).expanduser()
     key = str(local.resolve()) if os.path.isdir(local) else name
     note = models_folder() / f"{hashlib.sha256(os.fsencode(key)).hexdigest()[:16]}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
         known = json.loads(note.read_bytes())
-        if known["stamp"] == _stamp(Path(known["folder"])):
-            return ModelFiles(Path(known["folder"]), known["identity"])
-    folder = Path(key) if os.path.isdir(key) else _snapshot(name, progress)
+        folder = Path(known["folder"])
+        is_whole = known.get("whole") or os.path.isdir(key) or _is_complete(folder, needs)
+        if is_whole and known["stamp"] == _stamp(folder):
+            return ModelFiles(folder, known["identity"])
+    folder = Path(key) if os.path.isdir(key) else _snapshot(name, needs, progress)
     files = ModelFiles(folder, _digest(name, folder))
     with writing_models(), replacing(note) as draft:
-        draft.write_text(json.dumps({"folder": str(folder), "identity": files.identity, "stamp": _stamp(folder)}))
+        known = {"folder": str(folder), "identity": files.identity, "stamp": _stamp(folder), "whole": True}
+        draft.write_text(json.dumps(known))
     return files
 
 
@@ -58,8 +72,14 @@ def _stamp(folder: Path) -> list[list[Any]]:
     return [[file.name, file.stat().st_size, file.stat().st_mtime_ns] for file in sorted(folder.iterdir())]
 
 
+def _preferred(files: Iterable[str]) -> list[str]:
+    """The files of the best form of weights."""
+    names = sorted(files)
+    return next(filter(None, ([name for name in names if fnmatchcase(name, pattern)] for pattern in WEIGHTS)), [])
+
+
 def _weights(folder: Path) -> list[Path]:
-    return next(filter(None, (sorted(folder.glob(pattern)) for pattern in WEIGHTS)), [])
+    return [folder / name for name in _preferred(os.listdir(folder))]
 
 
 def _digest(name: str, folder: Path) -> str:
@@ -89,8 +109,17 @@ def _repository(name: str) -> str:
     return "/".join(repository["hf_hub"].split("/")[:2])
 
 
-def _snapshot(name: str, progress: Progress) -> Path:
-    from huggingface_hub import snapshot_download
+def _is_complete(folder: Path, needs: Sequence[str]) -> bool:
+    """Other programs share the cache, and fetch only the files that they need. So does a download that breaks off."""
+    if not (_weights(folder) and all(any(folder.glob(pattern)) for pattern in needs)):
+        return False
+    names_tokenizer = any(b"hf_tokenizer_name" in path.read_bytes() for path in folder.glob("open_clip_config.json"))
+    return not names_tokenizer or all((folder / f"{name}.json").exists() for name in ("tokenizer", "tokenizer_config"))
+
+
+def _snapshot(name: str, needs: Sequence[str], progress: Progress) -> Path:
+    from huggingface_hub import model_info, snapshot_download
+    from huggingface_hub.utils import filter_repo_objects
     from tqdm import tqdm
 
     class Bar(tqdm):
@@ -102,26 +131,44 @@ def _snapshot(name: str, progress: Progress) -> Path:
                 progress(f"Downloading {repository}", self.n, self.total or 0)
 
     repository = _repository(name)
-    for offline in (True, False):
-        for pattern in WEIGHTS:
-            wanted = [*SMALL_FILES, pattern]
-            try:
-                found = snapshot_download(repository, allow_patterns=wanted, local_files_only=offline, tqdm_class=Bar)
-            except Exception as error:  # The client raises its own errors, its HTTP library's, and OSError.
-                if offline:
-                    break
-                raise ModelError(f"model {name}: {_why_not(error)}") from error
-            if _weights(Path(found)):
-                progress(f"Downloading {repository}", 1, 1)
-                return Path(found)
-    raise ModelError(f"model {name}: the repository holds no weights")
+    revision = REVISIONS.get(repository)
+    with suppress(OSError, ValueError):
+        cached = Path(snapshot_download(repository, revision=revision, allow_patterns=[], local_files_only=True))
+        if _is_complete(cached, needs):
+            return cached
+    try:
+        listed = [file.rfilename for file in model_info(repository, revision=revision).siblings or ()]
+        if weights := _preferred(file for file in listed if "/" not in file):
+            wanted = [*SMALL_FILES, *map(escape, weights)]
+            found = snapshot_download(repository, revision=revision, allow_patterns=wanted, tqdm_class=Bar)
+    except Exception as error:  # The client raises its own errors, its HTTP library's, and OSError.
+        raise ModelError(f"model {name}: {_why_not(error)}") from error
+    if not weights:
+        raise ModelError(f"model {name}: the repository holds no weights")
+    # If the network fails after the listing, the client settles for what the cache has.
+    if not all(Path(found, file).exists() for file in filter_repo_objects(listed, allow_patterns=wanted)):
+        raise ModelError(f"model {name}: the download broke off; try again")
+    progress(f"Downloading {repository}", 1, 1)
+    return Path(found)
 
 
 def _why_not(error: BaseException) -> str:
-    causes = [cause for cause in (error, error.__cause__) if cause]
-    statuses = {getattr(getattr(cause, "response", None), "status_code", None) for cause in causes}
-    if statuses & {401, 403, 404} or type(error).__name__ == "HFValidationError":
-        return "no such folder, and no such public repository on huggingface.co"
+    from huggingface_hub import constants, errors
+
+    from zsvmr.network import causes, http_status, why_unreachable
+
+    known = {
+        errors.OfflineModeIsEnabled: "not on this machine, and HF_HUB_OFFLINE is set; run `zsvmr download` without it",
+        errors.GatedRepoError: "the repository is gated; accept its terms on huggingface.co, then run `hf auth login`",
+        errors.RevisionNotFoundError: "the hub or its mirror lacks the revision that zsvmr uses",
+        errors.RepositoryNotFoundError: NO_SUCH_MODEL,
+        errors.HFValidationError: NO_SUCH_MODEL,
+    }
+    for kind, reason in known.items():
+        if any(isinstance(cause, kind) for cause in causes(error)):
+            return reason
+    if http_status(error) in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
+        return NO_SUCH_MODEL
     if isinstance(error, OSError) and error.strerror:
         return f"cannot save the download: {error.strerror}; HF_HOME moves the folder"
-    return "not on this machine, and huggingface.co cannot be reached; run `zsvmr download` once with a network"
+    return f"not on this machine, and {why_unreachable(error, constants.ENDPOINT)}"

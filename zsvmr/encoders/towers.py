@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from zsvmr.encoders import tokens
 from zsvmr.encoders.devices import pick_device, pick_precision
-from zsvmr.encoders.hub import ModelFiles, find_model
+from zsvmr.encoders.hub import OPEN_CLIP_FILES, ModelFiles, find_model
 from zsvmr.encoders.prepared import load_prepared
 from zsvmr.errors import ModelError, ZsvmrError
 from zsvmr.frames import Fit
@@ -52,7 +52,7 @@ class Towers:
 
     @_once
     def files(self) -> ModelFiles:
-        return find_model(self.name, self.progress)
+        return find_model(self.name, self.progress, OPEN_CLIP_FILES)
 
     @_once
     def settings(self) -> Any:

@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from zsvmr.atomic import replacing
 from zsvmr.errors import ModelError
+from zsvmr.network import why_unreachable
 from zsvmr.notices import notify
 
 RELEASE_URL = "https://github.com/explosion/spacy-models/releases/download/{name}/{name}-py3-none-any.whl"
@@ -30,10 +31,19 @@ def download(folder: Path) -> None:
                 return
             notify("model", f"Downloading the English parser {folder.name} (13 MB) to {folder.parent}")
             with tempfile.TemporaryDirectory() as scratch, replacing(folder) as draft:
-                found = _from_conda(folder.name, Path(scratch, "conda"))
-                shutil.copytree(found or _from_release(folder.name, Path(scratch, "wheel")), draft)
+                shutil.copytree(_unpacked(folder.name, Path(scratch)), draft)
     except OSError as error:
         raise ModelError(f"{folder}: cannot save the English parser: {error.strerror or error}") from None
+
+
+def _unpacked(name: str, scratch: Path) -> Path:
+    """From its makers or, if that fails, from conda-forge."""
+    try:
+        return _from_release(name, scratch / "wheel")
+    except ModelError:
+        if found := _from_conda(name, scratch / "conda"):
+            return found
+        raise
 
 
 def _from_conda(name: str, prefix: Path) -> Path | None:
@@ -56,10 +66,7 @@ def _from_release(name: str, prefix: Path) -> Path:
         with urlopen(url, timeout=SILENCE_SECONDS) as response:
             wheel = response.read()
     except (OSError, HTTPException) as error:
-        raise ModelError(
-            f"cannot download the English parser from {url}: {getattr(error, 'reason', error)}; "
-            "run `zsvmr download` once with a network"
-        ) from None
+        raise ModelError(f"cannot download the English parser: {why_unreachable(error, url)}") from None
     if hashlib.sha256(wheel).hexdigest() != RELEASE_SHA256:
         raise ModelError(f"{url}: the download does not match its checksum; try again")
     zipfile.ZipFile(io.BytesIO(wheel)).extractall(prefix)
