@@ -11,6 +11,7 @@ from typing import Any
 
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError, ZsvmrError
+from zsvmr.network import causes
 from zsvmr.store.pipeline import Advanced, Encoded, Failed, Outcome, ScanJob, encode_jobs
 
 PARTS_A_JOB = 2
@@ -61,8 +62,22 @@ def _connect(ray: Any, address: str) -> None:
             host, _, port = address.removeprefix("ray://").rpartition(":")
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
         ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
-    except (OSError, ValueError, OverflowError):
-        raise InputError(f"no Ray cluster answers at {address!r}: give a running one's HOST:PORT, or auto") from None
+    except (OSError, ValueError, OverflowError, RuntimeError) as error:
+        ray.shutdown()
+        raise InputError(_why_not(error, address)) from None
+
+
+def _why_not(error: BaseException, address: str) -> str:
+    """Ray reports both a refused token and a version mismatch as, or behind, a `ConnectionError`."""
+    for cause in causes(error):
+        if type(cause).__name__ == "AuthenticationError":  # Older versions of Ray have no such class.
+            return (
+                f"the Ray cluster at {address!r} needs its token: copy ~/.ray/auth_token from the head node to this "
+                "machine or, if the cluster was started with RAY_AUTH_MODE=disabled, set that here too"
+            )
+        if "version mismatch" in (text := " ".join(str(cause).split())).lower():
+            return f"the Ray cluster at {address!r} needs the same versions of Ray and Python on every machine. {text}"
+    return f"no Ray cluster answers at {address!r}: give a running one's HOST:PORT, or auto"
 
 
 def _slots(nodes: list[dict[str, Any]]) -> list[dict[str, int]]:
