@@ -62,6 +62,8 @@ def excerpt_tokenizer(vocabulary: Path) -> Tokenizer:
 
     [(skeleton, longest)] = ask("SELECT * FROM skeleton")
     normalise = tokenizers.Tokenizer.from_str(skeleton).normalizer.normalize_str
+    model = json.loads(skeleton)["model"]
+    settings = {key: value for key, value in model.items() if value and key not in ("type", "vocab", "merges")}
 
     def tokenize(texts: Sequence[str]) -> list[list[int]]:
         mended = (html.unescape(html.unescape(ftfy.fix_text(text))) for text in texts)
@@ -73,15 +75,15 @@ def excerpt_tokenizer(vocabulary: Path) -> Tokenizer:
             for length in range(longest)
         }
         among, listed = "word IN (SELECT value FROM json_each(?))", json.dumps(list(pieces))
-        excerpt = json.loads(skeleton)
-        excerpt["model"]["vocab"] |= dict(ask(f"SELECT word, number FROM words WHERE {among}", listed))
+        words = model["vocab"] | dict(ask(f"SELECT word, number FROM words WHERE {among}", listed))
         merges = ask(f"SELECT word, cut FROM merges WHERE {among} ORDER BY rank", listed)
-        excerpt["model"]["merges"] = [[word[:cut], word[cut:]] for word, cut in merges]
-        tokenizer = tokenizers.Tokenizer.from_str(json.dumps(excerpt))
-        tokenizer.model._resize_cache(0)  # The cache outlives its tokenizer, and would grow with every query.
+        pairs = [(word[:cut], word[cut:]) for word, cut in merges]
+        tokenizer = tokenizers.Tokenizer.from_str(skeleton)
+        # A cache would outlive its tokenizer, and grow with every query.
+        tokenizer.model = tokenizers.models.BPE(words, pairs, cache_capacity=0, **settings)
         return [tokenizer.encode(text).ids for text in clean]
 
-    return Tokenizer(tokenize, json.loads(skeleton)["model"]["vocab"]["<pad>"])
+    return Tokenizer(tokenize, model["vocab"]["<pad>"])
 
 
 def stock_tokenizer(folder: Path) -> Tokenizer:
