@@ -157,6 +157,7 @@ def test_bad_choices_are_named(options, message):
 )
 def test_precision_follows_the_processor(monkeypatch, avx2, amx, expected):
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    monkeypatch.setattr("zsvmr.encoders.int8.works", lambda: True)
     monkeypatch.setattr(torch.cpu, "_is_avx2_supported", lambda: avx2)
     monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: amx)
     assert pick_precision("auto", torch.device("cpu")) == expected

@@ -34,3 +34,12 @@ def linear(
         levels.contiguous(), 1.0, ZERO, packed, scales, offsets, None, 1.0, 0, torch.float32, "none", [], ""
     )
     return sums.mul_(steps) if bias is None else torch.addcmul(bias, sums, steps, out=sums)
+
+
+def works() -> bool:
+    """Whether this torch still has the two operators, which it does not document, and they give the right sum."""
+    try:
+        levels, scales = quantise(torch.ones(2, 4))
+        return torch.allclose(linear(torch.ones(1, 4), pack(levels), scales), torch.tensor(4.0), rtol=0.01)
+    except (AttributeError, RuntimeError):
+        return False

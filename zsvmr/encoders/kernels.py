@@ -5,13 +5,15 @@ from typing import Any
 
 import torch
 
+from zsvmr.encoders.devices import cpu_has
+
 
 def stand_ins(*, is_exact: bool) -> dict[str, Callable[..., Any]]:
     """The replacements, by operator, that pay on this processor. None rounds to 16 bits if the tower `is_exact`."""
-    if not (torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_supported()):
+    if not cpu_has("avx512"):
         return {}
-    chosen: dict[str, Callable[..., Any]] = {"aten.linear.default": linear}
-    if not is_exact and torch.cpu._is_avx512_bf16_supported() and not torch.cpu._is_amx_tile_supported():
+    chosen: dict[str, Callable[..., Any]] = {"aten.linear.default": linear} if _linear_works() else {}
+    if not is_exact and cpu_has("avx512_bf16") and not cpu_has("amx_tile"):
         chosen["aten.scaled_dot_product_attention.default"] = attention
     return chosen
 
@@ -28,6 +30,15 @@ def linear(tokens: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None
     if tokens.dtype != torch.float32:
         return torch.nn.functional.linear(tokens, weight, bias)
     return torch.ops.mkldnn._linear_pointwise(tokens, weight, bias, "none", [], "")
+
+
+def _linear_works() -> bool:
+    """The operator is private, so any release of torch may drop or change it."""
+    tokens, weight, bias = torch.arange(6.0).view(1, 2, 3), torch.arange(12.0).view(4, 3), torch.arange(4.0)
+    try:
+        return torch.equal(linear(tokens, weight, bias), torch.nn.functional.linear(tokens, weight, bias))
+    except (AttributeError, RuntimeError):
+        return False
 
 
 def attention(queries: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, *masks: Any, **options: Any) -> Any:

@@ -15,9 +15,12 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from zsvmr.encoders import int8
+from zsvmr.encoders.devices import taking_turns
 from zsvmr.encoders.kernels import keep_memory_between_layers, stand_ins
 
 INPUT = "input"
+VIEWS = ("aten.view.default", "aten._unsafe_view.default")
+"""Run as `reshape`: a view that suited the strides on the CPU can fail on CUDA (pytorch issue 179287)."""
 
 
 @dataclass
@@ -48,10 +51,11 @@ class Program:
     def __init__(self, listing: Listing, device: torch.device) -> None:
         self.listing, self.device = listing, device
         keep_memory_between_layers()
-        self.weights = {
-            name: int8.pack(weight) if weight.dtype == torch.int8 else weight.to(device)
-            for name, weight in listing.weights.items()
-        }
+        with taking_turns(device):
+            self.weights = {
+                name: int8.pack(weight) if weight.dtype == torch.int8 else weight.to(device)
+                for name, weight in listing.weights.items()
+            }
         is_exact = not any(weight.dtype in (torch.int8, torch.bfloat16) for weight in listing.weights.values())
         faster = stand_ins(is_exact=is_exact) if device.type == "cpu" else {}
         self.operators = [faster.get(step["op"]) or _operator(step["op"]) for step in listing.steps]
@@ -88,6 +92,6 @@ def names_in(argument: Any) -> list[str]:
 
 
 def _operator(name: str) -> Callable[..., Any]:
-    family, *path = name.split(".")
+    family, *path = ("aten.reshape.default" if name in VIEWS else name).split(".")
     found: Any = reduce(getattr, path, {"aten": torch.ops.aten, "operator": operator, "int8": int8}[family])
     return found  # type: ignore[no-any-return]

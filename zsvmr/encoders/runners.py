@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from zsvmr.encoders.devices import taking_turns
 from zsvmr.errors import ModelError
 from zsvmr.moments import Vectors, unit
 
@@ -59,7 +60,7 @@ class Batched:
             host = torch.from_numpy(np.stack(part))
             host = host.pin_memory() if self.device.type == "cuda" else host
             try:
-                with self.lock:
+                with self.lock, taking_turns(self.device):
                     done.extend(self.tower(host.to(self.device, non_blocking=host.is_pinned())).float().cpu().numpy())
             except RuntimeError as error:  # MPS has no error class of its own for this.
                 if "out of memory" not in str(error):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from zsvmr.encoders.base import Encoder
-from zsvmr.encoders.devices import pick_device
+from zsvmr.encoders.devices import pick_device, taking_turns
 from zsvmr.errors import ModelError
 from zsvmr.methods.man.design import Design
 from zsvmr.methods.man.glove import Glove
@@ -75,7 +75,8 @@ def load_man(checkpoint: Path, encoder: Encoder, *, device: str = "auto") -> Man
 
     network = Network(Design(**metadata["design"]), features["width"], metadata["words"]["width"])
     set_weights(network, arrays)
-    return Man(network.to(pick_device(device)).eval(), words, str(checkpoint))
+    with taking_turns(chosen := pick_device(device)):
+        return Man(network.to(chosen).eval(), words, str(checkpoint))
 
 
 def _find_words(checkpoint: Path, metadata: Metadata, probe: Vectors, encoder: Encoder) -> WordVectors:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
+from zsvmr.encoders.devices import taking_turns
 from zsvmr.errors import ModelError
 from zsvmr.methods.base import Answer, Candidate, Curve, Graph, Request
 from zsvmr.methods.man.inputs import WordVectors, cut_clips, is_cut, make_sample
@@ -64,7 +65,8 @@ class Man:
         if given != wanted:
             raise ModelError(f"{self.origin}: trained on features of width {wanted}, but these have width {given}")
         # Folders of features may be unnamed. One model's vectors share a direction, which another's lack.
-        shared = self.network.clip_input.mean.numpy(force=True)
+        with taking_turns(self.network.bias.device):
+            shared = self.network.clip_input.mean.numpy(force=True)
         if (
             shared @ shared > _CLEAR_DIRECTION**2
             and timeline.vectors.mean(axis=0) @ shared < _STRANGE * shared @ shared

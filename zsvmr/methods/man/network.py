@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from zsvmr.encoders.devices import taking_turns
 from zsvmr.methods.man.design import Design
 from zsvmr.methods.man.inputs import Sample
 from zsvmr.moments import Vectors
@@ -131,7 +132,7 @@ class Network(nn.Module):
 
     def predict(self, samples: Sequence[Sample]) -> tuple[Vectors, Vectors]:
         """Each sample's matching scores, from 0 to 1, and its graph."""
-        with torch.inference_mode():
+        with torch.inference_mode(), taking_turns(self.bias.device):
             output = self.read(samples)
             return output.logits.sigmoid().numpy(force=True), output.graph.numpy(force=True)
 
