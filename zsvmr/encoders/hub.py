@@ -119,7 +119,6 @@ def _is_complete(folder: Path, needs: Sequence[str]) -> bool:
 
 def _snapshot(name: str, needs: Sequence[str], progress: Progress) -> Path:
     from huggingface_hub import model_info, snapshot_download
-    from huggingface_hub.utils import filter_repo_objects
     from tqdm import tqdm
 
     class Bar(tqdm):
@@ -146,7 +145,7 @@ def _snapshot(name: str, needs: Sequence[str], progress: Progress) -> Path:
     if not weights:
         raise ModelError(f"model {name}: the repository holds no weights")
     # If the network fails after the listing, the client settles for what the cache has.
-    if not all(Path(found, file).exists() for file in filter_repo_objects(listed, allow_patterns=wanted)):
+    if not all(Path(found, file).exists() for file in listed if any(fnmatchcase(file, each) for each in wanted)):
         raise ModelError(f"model {name}: the download broke off; try again")
     progress(f"Downloading {repository}", 1, 1)
     return Path(found)
