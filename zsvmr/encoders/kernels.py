@@ -19,7 +19,7 @@ def stand_ins(*, is_exact: bool) -> dict[str, Callable[..., Any]]:
 
 
 def keep_memory_between_layers() -> None:
-    """glibc gives each layer's output back to the system and faults it in again, which costs a tenth of the time or more.
+    """glibc gives each layer's output back to the system and faults it in again, which takes a tenth of the time.
 
     It stops doing so for blocks up to the largest that it has seen freed, so free one. Elsewhere this does nothing.
     """

@@ -1,6 +1,6 @@
 """Text to token numbers.
 
-Loading SigLIP 2's 256,000-word tokenizer takes about a second and 330 MB. A sentence can only be cut into tokens that are
+Loading SigLIP 2's 256,000-word tokenizer takes a second and 330 MB. A sentence can only be cut into tokens that are
 pieces of it, so the vocabulary is kept in SQLite and each call builds a tokenizer from just those pieces.
 """
 
