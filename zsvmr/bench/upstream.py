@@ -1,7 +1,7 @@
 """The annotation files of the public benchmarks, as their owners publish them. Every row becomes a label."""
 
-import csv
 from collections.abc import Iterable
+from operator import length_hint
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from zsvmr.bench.labels import SEGMENT_SECONDS, SEGMENTS, Label
 from zsvmr.errors import InputError
 from zsvmr.moments import Span
 from zsvmr.records import Record, Records, blaming, brief, field, pair, seconds
+from zsvmr.table import Header
 from zsvmr.textfile import read_lines
 
 TEMPO_KINDS = ("before", "after", "then", "while")
@@ -30,12 +31,12 @@ def read_charades(path: Path) -> list[Label]:
 
 def read_charades_durations(path: Path) -> dict[str, float]:
     """The `length` column of Charades' own table of videos."""
-    rows = csv.DictReader(list(read_lines(path)))
-    with blaming(path, lambda: f"line {rows.line_num}"):
-        try:
-            return {field(row, "id"): seconds(field(row, "length")) for row in rows}
-        except csv.Error as error:
-            raise InputError(str(error)) from None
+    lines = list(read_lines(path))
+    rest = iter(lines)
+    header = Header.of(next(rest, ""))
+    with blaming(path, lambda: f"line {len(lines) - length_hint(rest)}"):
+        rows = (header.row(line, rest) for line in rest if line.strip())
+        return {field(row, "id"): seconds(field(row, "length")) for row in rows}
 
 
 def read_captions(path: Path) -> list[Label]:
