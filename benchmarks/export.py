@@ -1,4 +1,4 @@
-"""Time cutting from the end of a two-hour file, beside cutting from its start.
+"""Time cutting from the end of a two-hour file, beside cutting from its start, and watch a long reel's memory.
 
 Usage: python benchmarks/export.py [VIDEO...]
 
@@ -6,6 +6,7 @@ Given videos, it instead times sampling each every 2 s, beside decoding all of i
 """
 
 import logging
+import resource
 import statistics
 import sys
 import tempfile
@@ -23,6 +24,7 @@ from zsvmr.moments import Moment, Span
 from zsvmr.video import open_video
 
 SECONDS, LOOP, CLIP, RATE, REPEATS = 7200, 8, 10, 25, 3
+REELS = (10, 100, 1000)
 FIT = Fit(224, 224)
 
 
@@ -64,8 +66,17 @@ def seconds_of(
     return statistics.median(times)
 
 
-def time_cutting(folder: Path) -> None:
-    write_loop(loop := folder / "loop.mp4")
+def watch_reels(loop: Path) -> None:
+    """The peak is the whole process's, so this runs first."""
+    for count in REELS:
+        moments = [Moment(str(loop), "", 1, number % LOOP, number % LOOP + 0.2, 0) for number in range(count)]
+        export(moments, "reel", loop.with_name("reel.mp4"), force=True)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        print(f"reel of {count:4} moments  peak {peak / 1e6:.0f} MB")
+
+
+def time_cutting(loop: Path) -> None:
+    folder = loop.parent
     for suffix in (".mp4", ".mkv"):
         write_long(loop, video := folder / f"long{suffix}")
         for copy in (False, True):
@@ -102,4 +113,6 @@ if __name__ == "__main__":
         time_sampling(argument)
     if not sys.argv[1:]:
         with tempfile.TemporaryDirectory() as scratch:
-            time_cutting(Path(scratch))
+            write_loop(loop := Path(scratch, "loop.mp4"))
+            watch_reels(loop)
+            time_cutting(loop)

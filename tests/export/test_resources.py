@@ -5,12 +5,12 @@ import os
 import subprocess
 import sys
 
+import av
 import numpy as np
 import pytest
 from av.filter import Graph
 
 from tests.export.test_clips import moment
-from tests.video.numbered import write
 from zsvmr.atomic import replacing
 from zsvmr.export import export
 
@@ -60,9 +60,14 @@ def test_drafts_inherit_permissions_as_a_stand_in_for_windows_shows(tmp_path, mo
 
 def test_the_bytes_do_not_depend_on_what_memory_held_before(tmp_path):
     """This can fail only on a processor with AVX-512."""
-    source = write(tmp_path / "odd.mp4", seconds=1, size=(176, 144), sound=None)
     random, reels = np.random.default_rng(0), set()
-    for _ in range(16):
+    blocks = random.integers(0, 256, (18, 22, 3), np.uint8).repeat(8, 0).repeat(8, 1)
+    with av.open(str(source := tmp_path / "pan.mp4"), "w") as container:
+        stream = container.add_stream("mpeg4", 25, {"qmax": "3"}, width=176, height=144)
+        for number in range(25):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.roll(blocks, -3 * number, (0, 1)), "rgb24")))
+        container.mux(stream.encode())
+    for _ in range(10):
         litter = [random.bytes(size) for size in random.integers(600, 100_000, 300)][::3]
         reels.add(export([moment(source, 0, 1)], "reel", tmp_path, force=True)[0].read_bytes())
         litter.clear()

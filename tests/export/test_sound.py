@@ -127,3 +127,13 @@ def test_reading_long_sound_holds_only_a_chunk(video):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert count == 600 * SPEECH_RATE and peak < count / 10
+
+
+@pytest.mark.parametrize("copy", [False, True])
+def test_sound_runs_on_where_a_broadcast_changes_its_stream_ids(tmp_path, copy):
+    halves = [{"start": 1}, {"start": 3, "first": 50, "muxing": {"mpegts_start_pid": "512", "tables_version": "1"}}]
+    data = b"".join(write(tmp_path / "half.ts", seconds=2, sound="mp2", **half).read_bytes() for half in halves)
+    (source := tmp_path / "broadcast.ts").write_bytes(data)
+    (clip,) = export([moment(source, 1.5, 3.5)], "clips", tmp_path, copy=copy)
+    times = {number_in(pixels): time for time, pixels in frames_of(clip)}
+    assert beeps_in(clip) == pytest.approx([times[50], times[75]], abs=0.045) and len(codecs(clip)) == 2

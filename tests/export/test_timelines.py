@@ -52,7 +52,7 @@ def seconds(element, name):
 
 
 @pytest.mark.parametrize("rate", TAKES, ids=str)
-@pytest.mark.parametrize("to", ["otio", "edl"])
+@pytest.mark.parametrize("to", ["otio", "edl", "xml"])
 def test_opentimelineio_reads_back_the_right_frames(tmp_path, takes, to, rate):
     (path,) = export(moments_in(takes[rate]), to, tmp_path)
     timeline = otio.adapters.read_from_file(str(path), **({"rate": float(rate)} if to == "edl" else {}))
@@ -63,7 +63,8 @@ def test_opentimelineio_reads_back_the_right_frames(tmp_path, takes, to, rate):
     assert frames[0] == (first, stop - first) and frames[1][0] == 0 and len(frames) == 2
     assert picture[0].source_range.start_time.rate == pytest.approx(float(rate))
     assert picture[0].name == takes[rate].name
-    assert picture[0].media_reference.target_url == (str(takes[rate]) if to == "edl" else takes[rate].as_uri())
+    url = takes[rate].as_uri().replace("file://", "file://localhost")
+    assert picture[0].media_reference.target_url == (url if to == "xml" else str(takes[rate]))
 
 
 @pytest.mark.parametrize("rate", TAKES, ids=str)
@@ -73,7 +74,7 @@ def test_an_edl_keeps_to_the_cmx_3600_layout(tmp_path, takes, rate):
     label, source_in, source_out, *_ = TAKES[rate]
     assert title.startswith("TITLE: ") and mode == ("FCM: DROP FRAME" if ";" in label else "FCM: NON-DROP FRAME")
     events = [line for line in lines if line and not line.startswith("* ")]
-    assert all(re.fullmatch(rf"\d{{3}}  AX {{7}}B {{5}}C {{7}}( {TIMECODE}){{4}}", line) for line in events)
+    assert all(re.fullmatch(rf"\d{{3}}  TAKE\d\dE  B {{5}}C {{7}}( {TIMECODE}){{4}}", line) for line in events)
     one, two = (line.split()[4:] for line in events)
     assert one[:2] == [source_in, source_out] and two[0] == label
     assert one[2].replace(";", ":") == "01:00:00:00" and two[2] == one[3]

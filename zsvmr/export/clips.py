@@ -18,7 +18,7 @@ from zsvmr.export.input_video import InputVideo
 from zsvmr.export.plan import Cut, ExportPlan, within
 from zsvmr.export.remux import codecs_in, copy_suffixes, remux
 from zsvmr.export.sequence import arrange
-from zsvmr.export.text import slug
+from zsvmr.export.text import slug, track_label
 from zsvmr.export.thumbnail import shrunk
 from zsvmr.export.timecode import tidy_rate
 from zsvmr.moments import Span
@@ -29,32 +29,35 @@ from zsvmr.video.sound_tracks import mixes
 ENCODED_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv")
 
 
-def write_clip(video: Path, span: Span, target: Path, *, max_side: int | None = None, quick: bool = False) -> None:
+def write_clip(
+    video: Path, span: Span, target: Path, *, track: int | None = None, max_side: int | None = None, quick: bool = False
+) -> None:
     """Write one stretch as upright H.264 and AAC that browsers play, replacing `target` once it is whole.
 
-    It starts with the frame on screen at `span.start`. `quick` trades quality for speed, as suits a preview.
+    It starts with the frame on screen at `span.start`. `quick` trades quality for speed, as suits a preview,
+    and keeps the main sound alone. `track` is as in `Moment`.
     """
     _check_suffix(target)
-    with closing(InputVideo(video)) as source:
+    with closing(InputVideo(video, track)) as source:
         if target.exists() and target.samefile(video):
             raise InputError(f"{target}: is the video being cut, and is never overwritten")
         with replacing(target) as draft, _output(draft, video) as output:
-            _encode(source, within(video, source.info, span), output, lambda seconds: None, max_side, quick)
+            _encode(source, within(video, source.media.info, span), output, lambda seconds: None, max_side, quick)
 
 
 def write_clips(plan: ExportPlan) -> list[Path]:
     """Every target is checked before the first is written."""
-    planned: dict[Path, dict[Path, Cut]] = defaultdict(dict)
+    planned: dict[tuple[Path, int], dict[Path, Cut]] = defaultdict(dict)
     digits = max(2, len(str(len(plan.moments))))
     for number, moment in enumerate(plan.moments, 1):
         with _going_on(plan):
             cut = plan.cut(moment)
             plan.check(target := plan.out / _name(f"{number:0{digits}}", cut, plan.copy))
-            planned[cut.video][target] = cut
+            planned[cut.picture][target] = cut
     early: dict[Path, float] = {}
     with _Meter(plan, "Cutting clips", [cut for clips in planned.values() for cut in clips.values()]) as meter:
-        for video, clips in planned.items():
-            with _going_on(plan), closing(InputVideo(video)) as source:
+        for picture, clips in planned.items():
+            with _going_on(plan), closing(InputVideo(*picture)) as source:
                 source.note_undecodable_sound()
                 for target, cut in clips.items():
                     with _going_on(plan):
@@ -70,18 +73,18 @@ def write_reel(plan: ExportPlan) -> list[Path]:
     cuts = plan.cuts()
     sequence = arrange(cuts)
     canvas = Canvas.fitting(*sequence.size)
-    widest = sorted((mix for cut in cuts for mix in mixes(cut.sounds)[:1]), key=lambda mix: -mix.channels)[:1]
+    widest = sorted((mix for cut in cuts for mix in mixes(cut.media.sounds)[:1]), key=lambda mix: -mix.channels)[:1]
     with (
         plan.writing(plan.out) as draft,
         _output(draft, plan.out) as output,
         _Meter(plan, "Joining the reel", cuts) as meter,
     ):
         film = Film(output, canvas, sequence.timecode.rate, widest, steady=True, quick=False)
-        for video, neighbours in groupby(cuts, lambda cut: cut.video):
-            with closing(InputVideo(video)) as source:
+        for picture, neighbours in groupby(cuts, lambda cut: cut.picture):
+            with closing(InputVideo(*picture)) as source:
                 source.note_undecodable_sound()
                 if len(source.sound.mixes) > 1:
-                    notify("export", "a reel has the main sound track alone; clips keep them all", video)
+                    notify("export", "a reel has the main sound track alone; clips keep them all", source.path)
                 for cut in neighbours:
                     film.add(source, cut.span, meter.begin(cut))
         film.finish()
@@ -124,8 +127,8 @@ def _encode(
     max_side: int | None = None,
     quick: bool = False,
 ) -> None:
-    info = source.info
-    canvas = Canvas.fitting(*shrunk(info.width, info.height, max_side), source.colour.curve)
+    info = source.media.info
+    canvas = Canvas.fitting(*shrunk(info.width, info.height, max_side), source.media.colour.curve)
     film = Film(
         output, canvas, tidy_rate(info.rate), source.sound.mixes[: 1 if quick else None], steady=False, quick=quick
     )
@@ -183,5 +186,11 @@ def _check_suffix(target: Path) -> None:
 
 def _name(number: str, cut: Cut, copy: bool) -> str:
     minutes, seconds = divmod(int(cut.moment.start), 60)
-    parts = number, slug(cut.video.stem), f"{minutes}m{seconds:02}s", slug(cut.moment.query)
+    parts = (
+        number,
+        slug(cut.video.stem),
+        slug(track_label(cut.moment)),
+        f"{minutes}m{seconds:02}s",
+        slug(cut.moment.query),
+    )
     return "_".join(filter(None, parts)) + (copy_suffixes(cut)[0] if copy else ".mp4")

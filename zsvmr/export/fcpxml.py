@@ -2,14 +2,28 @@
 
 from fractions import Fraction
 from pathlib import Path
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from av.video.reformatter import ColorPrimaries
+
+from zsvmr.export.canvas import BT2020_MATRIX
+from zsvmr.export.hdr import HDR_CURVES
+from zsvmr.export.input_video import Colour
 from zsvmr.export.plan import ExportPlan
 from zsvmr.export.sequence import Edit, arrange
+from zsvmr.export.text import xml_document
 from zsvmr.export.timecode import TimecodeRate
 
-HEADER = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE fcpxml>\n'
+WIDE_SPACES = {
+    Colour(9, 1, 9): "9-1-9 (Rec. 2020)",
+    Colour(9, 16, 9): "9-16-9 (Rec. 2020 PQ)",
+    Colour(9, 18, 9): "9-18-9 (Rec. 2020 HLG)",
+}
+SEQUENCE_SPACES = WIDE_SPACES | {Colour(1, 1, 1): "1-1-1 (Rec. 709)"}
+SPACES = SEQUENCE_SPACES | {Colour(5, 1, 6): "5-1-6 (Rec. 601 (PAL))", Colour(6, 1, 6): "6-1-6 (Rec. 601 (NTSC))"}
+"""The colour spaces that the format has names for."""
+SAME_CURVE, SAME_MATRIX = {6: 1, 14: 1, 15: 1}, {5: 6}
+"""ITU-T H.273 has several numbers for these."""
 
 
 class _Resources:
@@ -19,21 +33,27 @@ class _Resources:
         self._element = SubElement(root, "resources")
         self._ids: dict[tuple[str, ...], str] = {}
 
-    def format(self, size: tuple[int, int], timecode: TimecodeRate) -> str:
-        return self._declare("format", frameDuration=_time(1, timecode), width=str(size[0]), height=str(size[1]))
+    def format(self, size: tuple[int, int], timecode: TimecodeRate, space: str | None) -> str:
+        picture = {"width": str(size[0]), "height": str(size[1])} | ({"colorSpace": space} if space else {})
+        return self._declare("format", frameDuration=_time(1, timecode), **picture)
+
+    def format_of(self, edit: Edit) -> str:
+        media = edit.cut.media
+        return self.format((media.info.width, media.info.height), edit.timecode, SPACES.get(_usual(media.colour)))
 
     def asset(self, edit: Edit) -> str:
-        info = edit.cut.info
-        sound = {"audioSources": "1", "audioChannels": str(info.audio_channels), "audioRate": str(info.audio_rate)}
+        media = edit.cut.media
+        sound = {"hasAudio": 1, "audioSources": len(media.sounds), "audioChannels": media.channels}
+        sound = sound | {"audioRate": media.info.audio_rate} if media.sounds else {}
         return self._declare(
             "asset",
             name=edit.name,
             src=edit.url,
             start=_time(edit.media.start, edit.timecode),
             duration=_time(len(edit.media), edit.timecode),
-            format=self.format((info.width, info.height), edit.timecode),
+            format=self.format_of(edit),
             hasVideo="1",
-            **({"hasAudio": "1"} | sound if info.has_audio else {}),
+            **{name: str(number) for name, number in sound.items()},
         )
 
     def _declare(self, tag: str, **attributes: str) -> str:
@@ -48,41 +68,56 @@ def write_fcpxml(plan: ExportPlan) -> list[Path]:
     record = sequence.timecode
     root = Element("fcpxml", version="1.8")
     resources = _Resources(root)
-    project = SubElement(SubElement(SubElement(root, "library"), "event", name="zsvmr"), "project", name=sequence.title)
+    library = SubElement(root, "library")
+    if any(edit.cut.media.colour.curve in HDR_CURVES for edit in sequence.edits):
+        library.set("colorProcessing", "wide-hdr")
+    project = SubElement(SubElement(library, "event", name="zsvmr"), "project", name=sequence.title)
     timeline = SubElement(
         project,
         "sequence",
-        format=resources.format(sequence.size, record),
+        format=resources.format(sequence.size, record, SEQUENCE_SPACES.get(_usual(sequence.colour))),
         duration=_time(len(sequence.record), record),
         tcStart=_time(sequence.record.start, record),
-        tcFormat=_mode(record),
+        tcFormat=record.mode,
     )
-    spine = SubElement(timeline, "spine")
-    for edit in sequence.edits:
-        own, info = edit.timecode, edit.cut.info
-        clip = SubElement(
-            spine,
-            "asset-clip",
-            ref=resources.asset(edit),
-            name=edit.name,
-            offset=_time(edit.record.start, record),
-            start=_time(edit.source.start, own),
-            duration=_time(len(edit.record), record),
-            format=resources.format((info.width, info.height), own),
-            tcFormat=_mode(own),
-        )
-        if own.rate != record.rate:
-            SubElement(clip, "conform-rate", scaleEnabled="0")  # Keep its speed, however near the two rates are.
-        for text, frames in edit.markers():
-            SubElement(clip, "marker", start=_time(frames.start, own), duration=_time(1, own), value=text)
-    ElementTree.indent(root)
-    return plan.save(HEADER + ElementTree.tostring(root, encoding="unicode") + "\n")
+    SubElement(timeline, "spine").extend(_clip(edit, record, resources) for edit in sequence.edits)
+    return plan.save(xml_document(root))
+
+
+def _clip(edit: Edit, record: TimecodeRate, resources: _Resources) -> Element:
+    """An asset clip takes all of a file. One of several pictures needs a clip that lists its parts."""
+    own, media, asset = edit.timecode, edit.cut.media, resources.asset(edit)
+    clip = Element("clip") if media.info.tracks > 1 else Element("asset-clip", ref=asset)
+    clip.attrib.update(
+        name=edit.name,
+        offset=_time(edit.record.start, record),
+        start=_time(edit.source.start, own),
+        duration=_time(len(edit.record), record),
+        format=resources.format_of(edit),
+        tcFormat=own.mode,
+    )
+    if own.rate != record.rate:
+        SubElement(clip, "conform-rate", scaleEnabled="0")  # Keep its speed, however near the two rates are.
+    if media.info.tracks > 1:
+        first = _time(edit.media.start, own)
+        whole = {"ref": asset, "offset": first, "start": first, "duration": _time(len(edit.media), own)}
+        picture = SubElement(clip, "video", whole, srcID=str(media.info.track + 1))
+        for number in range(1, len(media.sounds) + 1):
+            SubElement(picture, "audio", whole, lane=str(-number), srcID=str(number))
+    for text, frames in edit.markers():
+        SubElement(clip, "marker", start=_time(frames.start, own), duration=_time(1, own), value=text)
+    return clip
+
+
+def _usual(colour: Colour) -> Colour:
+    """HDR is BT.2020, even in a file that states only its curve."""
+    if colour.curve in HDR_CURVES:
+        return Colour(ColorPrimaries.BT2020, colour.curve, BT2020_MATRIX)
+    return Colour(
+        colour.primaries, SAME_CURVE.get(colour.curve, colour.curve), SAME_MATRIX.get(colour.matrix, colour.matrix)
+    )
 
 
 def _time(frames: int, timecode: TimecodeRate) -> str:
     period = Fraction(1, timecode.rate)
     return f"{frames * period.numerator}/{period.denominator}s" if frames else "0s"
-
-
-def _mode(timecode: TimecodeRate) -> str:
-    return "DF" if timecode.drop else "NDF"

@@ -26,6 +26,7 @@ FORMATS = {
     "otio": Format(".otio", "otio:write_otio"),
     "edl": Format(".edl", "edl:write_edl"),
     "fcpxml": Format(".fcpxml", "fcpxml:write_fcpxml"),
+    "xml": Format(".xml", "xmeml:write_xml"),
     "html": Format(".html", "report:write_report"),
     "vtt": Format(".vtt", "tables:write_vtt"),
     "csv": Format(".csv", "tables:write_csv"),

@@ -1,6 +1,8 @@
 """A video opened for cutting, on the same clock as the reader that found its moments."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +15,9 @@ from zsvmr.moments import Span
 from zsvmr.notices import notify
 from zsvmr.video.player import Player, Shown
 from zsvmr.video.probe import probe
-from zsvmr.video.reader import ROUNDING
+from zsvmr.video.reader import ROUNDING, VideoInfo
 from zsvmr.video.sound import SoundReader
-from zsvmr.video.sound_tracks import SoundTrack
+from zsvmr.video.sound_tracks import SoundTrack, sound_tracks
 
 
 class Colour(NamedTuple):
@@ -26,15 +28,36 @@ class Colour(NamedTuple):
     matrix: int
 
 
+@dataclass(frozen=True)
+class Media:
+    """One moving picture of a file, with the file's sound. `reel` is the name that the camera gave its card or tape."""
+
+    info: VideoInfo
+    colour: Colour
+    sounds: list[SoundTrack]
+    reel: str | None
+
+    @property
+    def channels(self) -> int:
+        return sum(track.channels for track in self.sounds)
+
+
 class InputVideo:
     """Picture and sound are read from separate positions in the file. The caller closes it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, track: int | None = None) -> None:
         self.path = path
-        self.sound = SoundReader(path)
-        self.track, self.info, self.orientation = probe(path)
-        context = self.track.stream.codec_context
-        self.colour = Colour(context.color_primaries, context.color_trc, context.colorspace)
+        self.track, info, self.orientation = probe(path, track)
+        self._opened = ExitStack()
+        self._opened.callback(self.track.close)
+        context, container = self.track.stream.codec_context, self.track.container
+        colour = Colour(context.color_primaries, context.color_trc, context.colorspace)
+        reels = (each.metadata.get("reel_name") for each in (container, *container.streams))
+        self.media = Media(info, colour, sound_tracks(container), next(filter(None, reels), None))
+
+    @cached_property
+    def sound(self) -> SoundReader:
+        return self._opened.enter_context(SoundReader(self.path, self.media.info.track))
 
     @cached_property
     def _player(self) -> Player:
@@ -60,8 +83,7 @@ class InputVideo:
             notify("export", f"{count} of its sound tracks cannot be read, and will be missing", self.path)
 
     def close(self) -> None:
-        self.track.close()
-        self.sound.close()
+        self._opened.close()
 
 
 def label_sound(stream: av.AudioStream, track: SoundTrack) -> None:

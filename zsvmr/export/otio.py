@@ -6,7 +6,7 @@ from typing import Any
 from opentimelineio import core, opentime, schema
 
 from zsvmr.export.plan import ExportPlan
-from zsvmr.export.sequence import Edit, arrange
+from zsvmr.export.sequence import Edit, arrange, note_other_pictures
 from zsvmr.export.text import one_line
 
 
@@ -14,24 +14,39 @@ def write_otio(plan: ExportPlan) -> list[Path]:
     sequence = arrange(plan.cuts())
     start = opentime.RationalTime(sequence.record.start, float(sequence.timecode.rate))
     timeline = schema.Timeline(sequence.title, global_start_time=start)
-    picture, sound = schema.Track("V1", kind=schema.TrackKind.Video), schema.Track("A1", kind=schema.TrackKind.Audio)
+    note_other_pictures(sequence)
+    timeline.tracks.append(picture := schema.Track("V1", kind=schema.TrackKind.Video))
     for edit in sequence.edits:
         clip = _clip(edit)
         clip.markers.extend(schema.Marker(text, _range(edit, frames)) for text, frames in edit.markers())
         picture.append(clip)
-        sound.append(_clip(edit) if edit.cut.info.has_audio else schema.Gap(duration=clip.duration()))
-    timeline.tracks.append(picture)
-    if any(edit.cut.info.has_audio for edit in sequence.edits):
-        timeline.tracks.append(sound)
+    for number in range(max(len(edit.cut.media.sounds) for edit in sequence.edits)):
+        clips = [_sound_clip(edit, number) for edit in sequence.edits]
+        timeline.tracks.append(schema.Track(f"A{number + 1}", clips, kind=schema.TrackKind.Audio))
     return plan.save(core.serialize_json_to_string(timeline) + "\n")
 
 
 def _clip(edit: Edit) -> Any:
-    moment = edit.cut.moment
-    media = schema.ExternalReference(edit.url, _range(edit, edit.media))
+    """The link is a plain path, as Resolve follows no file URL, unless only a URL can spell the name."""
+    moment, path = edit.cut.moment, str(edit.path)
+    media = schema.ExternalReference(path if one_line(path) == path else edit.url, _range(edit, edit.media))
     media.name = edit.name
     found = {"query": one_line(moment.query), "score": moment.score, "confidence": moment.confidence}
-    return schema.Clip(edit.name, media, _range(edit, edit.source), {"zsvmr": found})
+    track = {} if moment.track is None else {"track": moment.track}
+    return schema.Clip(edit.name, media, _range(edit, edit.source), {"zsvmr": found | track})
+
+
+def _sound_clip(edit: Edit, number: int) -> Any:
+    """The format has no way to choose among a file's sound tracks, so that is said in Resolve's own terms."""
+    sounds = edit.cut.media.sounds
+    if number >= len(sounds):
+        return schema.Gap(duration=_range(edit, edit.source).duration)
+    clip = _clip(edit)
+    if len(sounds) > 1:
+        first, own = sum(track.channels for track in sounds[:number]), range(sounds[number].channels)
+        channels = [{"Source Channel ID": channel, "Source Track ID": first + channel} for channel in own]
+        clip.metadata["Resolve_OTIO"] = {"Channels": channels}
+    return clip
 
 
 def _range(edit: Edit, frames: range) -> Any:

@@ -17,8 +17,7 @@ from zsvmr.moments import Moment, Progress, Span
 from zsvmr.video import VideoInfo
 
 if TYPE_CHECKING:
-    from zsvmr.export.input_video import Colour
-    from zsvmr.video.sound_tracks import SoundTrack
+    from zsvmr.export.input_video import Media
 
 
 @dataclass(frozen=True)
@@ -27,10 +26,13 @@ class Cut:
 
     moment: Moment
     video: Path
-    info: VideoInfo
-    sounds: list[SoundTrack]
-    colour: Colour
+    media: Media
     span: Span
+
+    @property
+    def picture(self) -> tuple[Path, int]:
+        """The file, and which of its moving pictures."""
+        return self.video, self.media.info.track
 
 
 @dataclass
@@ -42,17 +44,17 @@ class ExportPlan:
     force: bool
     progress: Progress
     on_error: Callable[[VideoError], None] | None
-    _media: dict[Path, tuple[VideoInfo, list[SoundTrack], Colour]] = field(default_factory=dict)
+    _media: dict[tuple[Path, int | None], Media] = field(default_factory=dict)
 
     def cut(self, moment: Moment) -> Cut:
         from zsvmr.export.input_video import InputVideo  # PyAV would slow the start of every command.
 
         video = Path(moment.video)
-        if video not in self._media:
-            with closing(InputVideo(video)) as source:
-                self._media[video] = source.info, source.sound.tracks, source.colour
-        info, sounds, colour = self._media[video]
-        return Cut(moment, video, info, sounds, colour, within(video, info, moment.span, self.pad))
+        if (video, moment.track) not in self._media:
+            with closing(InputVideo(video, moment.track)) as source:
+                self._media[video, moment.track] = source.media
+        media = self._media[video, moment.track]
+        return Cut(moment, video, media, within(video, media.info, moment.span, self.pad))
 
     def cuts(self) -> list[Cut]:
         return [self.cut(moment) for moment in self.moments]

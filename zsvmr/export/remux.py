@@ -36,13 +36,13 @@ LAG = 4
 
 def copy_suffixes(cut: Cut) -> list[str]:
     """The containers to try for a copy, that of the source's kind first."""
-    container, own = cut.info.container, cut.video.suffix.lower()
+    container, own = cut.media.info.container, cut.video.suffix.lower()
     suffixes = [SUFFIXES[container]] if container in SUFFIXES else []
     if (container, own) == ("matroska", ".webm"):
         suffixes = [own]
-    elif container == "mpegts" and any(track.codec in BLU_RAY_SOUND for track in cut.sounds):
+    elif container == "mpegts" and any(track.codec in BLU_RAY_SOUND for track in cut.media.sounds):
         suffixes.insert(0, ".m2ts")
-    elif container == "mov" and own != ".mov" and cut.info.codec in MP4_CODECS:
+    elif container == "mov" and own != ".mov" and cut.media.info.codec in MP4_CODECS:
         suffixes.insert(0, ".mp4")
     return list(dict.fromkeys([*suffixes, *ROOMY_SUFFIXES]))
 

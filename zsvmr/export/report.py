@@ -10,7 +10,7 @@ from string import Template
 from zsvmr.clock import format_time
 from zsvmr.errors import VideoError
 from zsvmr.export.plan import ExportPlan
-from zsvmr.export.text import one_line
+from zsvmr.export.text import one_line, track_label
 from zsvmr.export.thumbnail import thumbnails
 from zsvmr.moments import Moment, Span
 from zsvmr.notices import notify
@@ -19,7 +19,7 @@ from zsvmr.video import open_video
 SHARES = (0.1, 0.5, 0.9)
 """How far through a moment each of its pictures is taken."""
 
-Pictures = dict[tuple[str, float], bytes | None]
+Pictures = dict[tuple[str, int | None, float], bytes | None]
 
 
 def write_report(plan: ExportPlan) -> list[Path]:
@@ -42,17 +42,17 @@ def write_report(plan: ExportPlan) -> list[Path]:
 
 def _pictures(plan: ExportPlan) -> Pictures:
     """Each video is read once, in order. One that is out of reach costs the page only its pictures."""
-    wanted: dict[str, set[float]] = defaultdict(set)
+    wanted: dict[tuple[str, int | None], set[float]] = defaultdict(set)
     for moment in plan.moments:
-        wanted[moment.video].update(_times(plan.span(moment)))
+        wanted[moment.video, moment.track].update(_times(plan.span(moment)))
     pictures: Pictures = {}
     total = sum(map(len, wanted.values()))
-    for video, unordered in wanted.items():
+    for (video, track), unordered in wanted.items():
         try:
-            with open_video(video) as reader:
+            with open_video(video, track=track) as reader:
                 times = sorted(time for time in unordered if time <= reader.info.duration)
                 for time, picture in zip(times, thumbnails(reader, times), strict=True):
-                    pictures[video, time] = picture
+                    pictures[video, track, time] = picture
                     plan.progress("Making thumbnails", len(pictures), total)
         except VideoError as error:
             notify("export", f"{error.reason}; the report has no pictures of it", error.path)
@@ -67,20 +67,21 @@ def _times(span: Span) -> list[float]:
 def _card(moment: Moment, span: Span, pictures: Pictures) -> str:
     strip = "".join(
         f'<img alt="The picture at {format_time(time)}" src="data:image/jpeg;base64,{b64encode(picture).decode()}">'
-        if (picture := pictures.get((moment.video, time)))
+        if (picture := pictures.get((moment.video, moment.track, time)))
         else '<span class="absent">No picture</span>'
         for time in _times(span)
     )
     certainty = f"Score {moment.score:.3f}"
     if moment.confidence is not None:
         certainty = f'<meter value="{moment.confidence:.3f}"></meter> Confidence {moment.confidence:.0%}'
+    track = f", {label}" if (label := track_label(moment)) else ""
     steps = "".join(
         f"<li><bdi>{_safe(step.text)}</bdi> <span>{_range(step.start, step.end)}</span></li>" for step in moment.steps
     )
     return (
         f'<article>\n<div class="strip">{strip}</div>\n<div>\n'
         f"<h3><span>#{_safe(moment.rank)}</span> {_range(span.start, span.end)} <span>{span.length:.1f} s</span></h3>\n"
-        f'<p class="video"><bdi>{_safe(moment.video)}</bdi></p>\n<p>{certainty}</p>\n'
+        f'<p class="video"><bdi>{_safe(moment.video)}</bdi>{track}</p>\n<p>{certainty}</p>\n'
         f"{steps and f'<ol>{steps}</ol>'}\n</div>\n</article>\n"
     )
 

@@ -1,17 +1,27 @@
 """Lay cuts end to end in whole frames. Every timeline format writes out this one arrangement."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain, count
 from math import ceil, floor
+from pathlib import Path
 from typing import TypeVar
 
+from zsvmr.export.input_video import Colour
 from zsvmr.export.plan import Cut
 from zsvmr.export.text import one_line
 from zsvmr.export.timecode import TimecodeRate, standard_rate, tidy_rate
 from zsvmr.moments import Span
+from zsvmr.notices import notify
 from zsvmr.video.reader import ROUNDING
+
+REEL_LENGTH = 8
+RESERVED_REELS = ("AX", "AUX", "BL", "BLK", "BLACK", "BARS")
+"""Editors take these for generated pictures, or for no source in particular."""
 
 Trait = TypeVar("Trait", bound=Hashable)
 
@@ -21,6 +31,7 @@ class Edit:
     """A cut in its source's own frames, numbered as its timecode counts them, and its place in the sequence."""
 
     cut: Cut
+    reel: str
     timecode: TimecodeRate
     media: range
     source: range
@@ -31,8 +42,12 @@ class Edit:
         return one_line(self.cut.video.name)
 
     @property
+    def path(self) -> Path:
+        return self.cut.video.resolve()
+
+    @property
     def url(self) -> str:
-        return self.cut.video.resolve().as_uri()
+        return self.path.as_uri()
 
     def markers(self) -> list[tuple[str, range]]:
         """The steps that lie in the cut, or else the query at its start, in source frames."""
@@ -52,6 +67,7 @@ class Sequence:
     title: str
     timecode: TimecodeRate
     size: tuple[int, int]
+    colour: Colour
     edits: list[Edit]
 
     @property
@@ -60,21 +76,43 @@ class Sequence:
 
 
 def arrange(cuts: list[Cut]) -> Sequence:
-    """The sequence takes the frame size and the rate that have the most time on screen."""
-    rate = standard_rate(_commonest(cuts, lambda cut: tidy_rate(cut.info.rate)))
-    timecode = _commonest(cuts, lambda cut: TimecodeRate.of(rate, cut.info.timecode)[0])
+    """The sequence takes the frame size, the rate and the colour coding that have the most time on screen."""
+    rate = standard_rate(_commonest(cuts, lambda cut: tidy_rate(cut.media.info.rate)))
+    timecode = _commonest(cuts, lambda cut: TimecodeRate.of(rate, cut.media.info.timecode)[0])
+    reels = _reels(cuts)
     edits, place = [], timecode.number(1, 0, 0, 0)
     for cut in cuts:
-        own, first = TimecodeRate.of(tidy_rate(cut.info.rate), cut.info.timecode)
-        media = range(first, first + max(1, round(cut.info.duration * own.rate)))
+        own, first = TimecodeRate.of(tidy_rate(cut.media.info.rate), cut.media.info.timecode)
+        media = range(first, first + max(1, round(cut.media.info.duration * own.rate)))
         source = _frames(cut.span, own.rate, media)
         length = max(1, floor(len(source) * rate / own.rate))
-        edits.append(Edit(cut, own, media, source, range(place, place := place + length)))
+        edits.append(Edit(cut, reels[cut.video], own, media, source, range(place, place := place + length)))
     queries = {cut.moment.query for cut in cuts}
     title = one_line(queries.pop()).strip()[:60] if len(queries) == 1 else ""
-    return Sequence(
-        title or "Moments", timecode, _commonest(cuts, lambda cut: (cut.info.width, cut.info.height)), edits
-    )
+    size = _commonest(cuts, lambda cut: (cut.media.info.width, cut.media.info.height))
+    return Sequence(title or "Moments", timecode, size, _commonest(cuts, lambda cut: cut.media.colour), edits)
+
+
+def note_other_pictures(sequence: Sequence) -> None:
+    """For a format that links to whole files."""
+    for video, track in dict.fromkeys(edit.cut.picture for edit in sequence.edits if edit.cut.media.info.tracks > 1):
+        notify(
+            "export", f"this format cannot choose among a file's pictures; clips and reels show track {track}", video
+        )
+
+
+def _reels(cuts: list[Cut]) -> dict[Path, str]:
+    """A name of its own for each file that fits an EDL: the camera's if there is one, else the start of the file's."""
+    names: dict[Path, str] = {}
+    taken = set(RESERVED_REELS)
+    for cut in cuts:
+        if (file := cut.video.resolve()) not in names:
+            letters = unicodedata.normalize("NFKD", cut.media.reel or cut.video.stem).upper()
+            stem = re.sub("[^A-Z0-9_]", "", letters)[:REEL_LENGTH] or "REEL"
+            numbered = (f"{stem[: REEL_LENGTH - len(str(number)) - 1]}_{number}" for number in count(2))
+            names[file] = next(name for name in chain([stem], numbered) if name not in taken)
+            taken.add(names[file])
+    return {cut.video: names[cut.video.resolve()] for cut in cuts}
 
 
 def _frames(span: Span, rate: Fraction, media: range) -> range:

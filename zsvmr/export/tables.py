@@ -8,7 +8,7 @@ from pathlib import Path
 
 from zsvmr.clock import format_time
 from zsvmr.export.plan import ExportPlan
-from zsvmr.export.text import one_line, slug
+from zsvmr.export.text import one_line, slug, track_label
 from zsvmr.moments import Moment
 from zsvmr.notices import notify
 
@@ -17,13 +17,13 @@ FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
 def write_vtt(plan: ExportPlan) -> list[Path]:
-    """Cues run on one video's clock, so several videos get a file each, named after `out` and the video."""
-    by_video: dict[Path, list[Moment]] = defaultdict(list)
+    """Cues run on one video's clock, so several videos or tracks get a file each, named after `out` and the video."""
+    by_video: dict[tuple[Path, str], list[Moment]] = defaultdict(list)
     for moment in plan.moments:
-        by_video[Path(moment.video)].append(moment)
+        by_video[Path(moment.video), track_label(moment)].append(moment)
     texts = {}
-    for number, (video, moments) in enumerate(by_video.items(), 1):
-        own_name = plan.out.with_stem(f"{plan.out.stem}_{number}_{slug(video.stem)}")
+    for number, ((video, track), moments) in enumerate(by_video.items(), 1):
+        own_name = plan.out.with_stem(f"{plan.out.stem}_{number}_{slug(video.stem)}" + (track and f"_{slug(track)}"))
         plan.check(target := plan.out if len(by_video) == 1 else own_name)
         cues = sorted((plan.span(moment), one_line(moment.query).strip() or "moment") for moment in moments)
         texts[target] = "WEBVTT\n" + "".join(
@@ -45,13 +45,16 @@ def write_csv(plan: ExportPlan) -> list[Path]:
     """The byte order mark tells Excel that the file is UTF-8."""
     table = StringIO()
     writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(COLUMNS)
+    has_tracks = any(moment.track is not None for moment in plan.moments)
+    writer.writerow([*COLUMNS, *["track"] * has_tracks])
     for moment in plan.moments:
         span = plan.span(moment)
         times = (round(seconds, 3) for seconds in (span.start, span.end, span.length))
         steps = " | ".join(f"{step.text} ({format_time(step.start)}-{format_time(step.end)})" for step in moment.steps)
         row = moment.video, moment.query, moment.rank, *times, moment.score, moment.confidence, steps, moment.id
-        writer.writerow([_as_text(cell) if isinstance(cell, str) else cell for cell in row])
+        writer.writerow(
+            [_as_text(cell) if isinstance(cell, str) else cell for cell in (*row, *[moment.track] * has_tracks)]
+        )
     return plan.save("\ufeff" + table.getvalue())
 
 

@@ -44,6 +44,10 @@ class TimecodeRate:
         return max(1, round(self.rate))
 
     @property
+    def mode(self) -> str:
+        return "DF" if self.drop else "NDF"
+
+    @property
     def _skipped(self) -> int:
         return self.base // 15 if self.drop else 0
 

@@ -1,7 +1,6 @@
 """Decode the sound of a video, on the clock that its pictures have. Memory does not grow with the length read."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Any, Self
 
@@ -32,15 +31,19 @@ Samples = NDArray[np.float32]
 
 
 class SoundReader:
-    """The sound of one video, with a reading position for each track. Close it, as a `with` block does."""
+    """The sound of one video, with a reading position for each track. Close it, as a `with` block does.
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    `picture` is the `track` of `open_video`, and says whose clock counts.
+    """
+
+    def __init__(self, path: Path, picture: int | None = None) -> None:
+        self._path, self._picture = path, picture
         self._positions: dict[int, Track] = {}
-        with blaming(path), closing(open_track(path, Damage())) as track:
-            self.tracks = sound_tracks(track.container)
-            self.undecodable = len(track.container.streams.audio) - len(self.tracks)
-            """How many more sound tracks the file has."""
+        self._unused = [self._open()]
+        container = self._unused[0].container
+        self.tracks = sound_tracks(container)
+        self.undecodable = len(container.streams.audio) - len(self.tracks)
+        """How many more sound tracks the file has."""
         self.mixes = mixes(self.tracks)
 
     def read(
@@ -78,7 +81,7 @@ class SoundReader:
                     yield time, packet
 
     def close(self) -> None:
-        for position in self._positions.values():
+        for position in (*self._unused, *self._positions.values()):
             position.close()
 
     def __enter__(self) -> Self:
@@ -87,9 +90,13 @@ class SoundReader:
     def __exit__(self, *failure: object) -> None:
         self.close()
 
+    def _open(self) -> Track:
+        with blaming(self._path):
+            return open_track(self._path, Damage(), self._picture)
+
     def _position(self, track: SoundTrack) -> Track:
         if track.index not in self._positions:
-            self._positions[track.index] = open_track(self._path, Damage())
+            self._positions[track.index] = self._unused.pop() if self._unused else self._open()
         return self._positions[track.index]
 
     def _decoded(self, track: SoundTrack, span: Span, rate: int, channels: int) -> Iterator[tuple[int, Samples]]:
