@@ -4,18 +4,16 @@ import json
 import shutil
 import tempfile
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field
 from starlette.background import BackgroundTask
 
 from zsvmr.export import FORMATS, export
 from zsvmr.moment_json import moment_from_json
-from zsvmr.moments import Moment
 from zsvmr.notices import Notice, collecting
 from zsvmr.server.service import Service, ServiceOf
 
@@ -27,15 +25,12 @@ router = APIRouter()
 class Selection(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    moments: list[Moment] = Field(max_length=MAX_MOMENTS, description="As `/api/locate` gives them, in any order.")
+    moments: list[dict[str, Any]] = Field(
+        max_length=MAX_MOMENTS, description="As `/api/locate` gives them, in any order."
+    )
     to: str = Field(description=f"One of {', '.join(FORMATS)}.")
     pad: float = Field(0.0, description="Seconds to add before and after each moment.")
     lossless: bool = Field(False, alias="copy", description="Cut clips without loss, from the keyframe before.")
-
-    @field_validator("moments", mode="before")
-    @classmethod
-    def _read(cls, sent: Any) -> Any:
-        return [moment_from_json(each, n) for n, each in enumerate(sent, 1)] if isinstance(sent, list) else sent
 
 
 @router.post("/api/export", response_class=FileResponse)
@@ -53,7 +48,7 @@ async def download(service: ServiceOf, selection: Selection) -> FileResponse:
 
 
 def _write(service: Service, selection: Selection, folder: Path) -> tuple[Path, list[Notice]]:
-    moments = [replace(each, video=str(service.footage(each.video).video.path)) for each in selection.moments]
+    moments = [moment_from_json(_located(service, each), n) for n, each in enumerate(selection.moments, 1)]
     with collecting() as notices:
         files = export(
             moments, selection.to, folder, pad=selection.pad, copy=selection.lossless, progress=service.unless_stopping
@@ -65,3 +60,8 @@ def _write(service: Service, selection: Selection, folder: Path) -> tuple[Path, 
             archive.write(file, file.name)
             file.unlink()
     return path, notices
+
+
+def _located(service: Service, fields: dict[str, Any]) -> dict[str, Any]:
+    name = fields.get("video")
+    return fields | {"video": str(service.footage(name).video.path)} if isinstance(name, str) else fields
