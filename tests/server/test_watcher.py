@@ -1,6 +1,7 @@
 import threading
 from io import BytesIO
 
+import av
 import pytest
 from PIL import Image
 
@@ -35,3 +36,10 @@ def test_each_track_is_shown_and_only_the_default_is_left_to_the_browser(two_tra
     assert shown == [pytest.approx(COLOURS[colour], abs=8) for colour in ("red", "blue")]
     assert [bool(server.get("info", video=id).json()["type"]) for id in ids] == [True, False]
     assert [server.get("video", video=id).is_success for id in ids] == [True, False]
+
+
+def test_another_track_plays_through_previews(two_tracks):
+    server, ids = two_tracks
+    with av.open(BytesIO(server.get("preview", video=ids[1], start=11, end=12).content)) as clip:
+        pixel = next(clip.decode(video=0)).to_ndarray(format="rgb24")[9, 9]
+    assert pixel.tolist() == pytest.approx(COLOURS["blue"], abs=16)

@@ -38,7 +38,7 @@ class Previews:
         with making:
             if not path.exists():
                 if kind == "mp4":
-                    write_clip(video.path, span, path, max_side=MAX_SIDE, quick=True)
+                    write_clip(video.path, span, path, track=video.track, max_side=MAX_SIDE, quick=True)
                 else:
                     with blaming(video.path):
                         _to_webm(self.get(video, span, "mp4"), draft := path.with_suffix(".draft"))
