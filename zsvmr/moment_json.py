@@ -54,10 +54,10 @@ def _time(fields: dict[str, Any], name: str) -> float:
 
 
 def _index(fields: dict[str, Any], name: str) -> int | None:
-    index: int | None = _field(fields, name, int, "a whole number")
-    if index is not None and index < 0:
-        raise InputError(f'"{name}" must be 0 or more, not {index}')
-    return index
+    """A data frame with gaps in a column writes 1 as 1.0."""
+    if (index := _number(fields, name)) is not None and (index < 0 or not index.is_integer()):
+        raise InputError(f'"{name}" must be a whole number from 0, not {index:g}')
+    return None if index is None else int(index)
 
 
 def _number(fields: dict[str, Any], name: str) -> float | None:

@@ -16,8 +16,9 @@ from PIL import Image
 from tests.export.test_clips import frames_of, moment
 from tests.export.tones import Tone, heard_in, write_tones
 from tests.video.numbered import X264, number_in, write
-from zsvmr.errors import VideoError
+from zsvmr.errors import InputError, VideoError
 from zsvmr.export import export, write_clip
+from zsvmr.moment_json import moment_from_json
 from zsvmr.moments import Moment, Span, Step
 from zsvmr.notices import collecting
 
@@ -166,3 +167,11 @@ def test_tables_and_timelines_name_the_moments_track(tmp_path, lenses):
 def test_a_track_that_is_not_there_is_refused(tmp_path, video):
     with pytest.raises(VideoError, match="no track 1"):
         export([Moment(str(video()), "", 1, 0, 1, 0, track=1)], "clips", tmp_path)
+
+
+def test_a_track_is_read_back_as_a_whole_number():
+    fields = {"video": "a.mp4", "start": 0, "end": 1}
+    assert [repr(moment_from_json(fields | {"track": each}).track) for each in (None, 0, 1.0)] == ["None", "0", "1"]
+    for wrong in (-1, 0.5, True):
+        with pytest.raises(InputError, match='"track" must be'):
+            moment_from_json(fields | {"track": wrong})

@@ -137,3 +137,19 @@ def test_sound_runs_on_where_a_broadcast_changes_its_stream_ids(tmp_path, copy):
     (clip,) = export([moment(source, 1.5, 3.5)], "clips", tmp_path, copy=copy)
     times = {number_in(pixels): time for time, pixels in frames_of(clip)}
     assert beeps_in(clip) == pytest.approx([times[50], times[75]], abs=0.045) and len(codecs(clip)) == 2
+
+
+@pytest.mark.parametrize("copy", [False, True])
+def test_tracks_that_cannot_be_kept_are_named(tmp_path, copy):
+    source = write_tones(tmp_path / "film.mkv", [Tone(300, "aac"), Tone(500, "ac3"), Tone(1000, "flac")])
+    data = source.read_bytes().replace(b"A_AC3", b"A_XYZ")
+    # The third track becomes subtitles: its codec's name, and then its type.
+    head, tail = data.split(b"\x86\x86A_FLAC")
+    source.write_bytes(head + b"\x86\x86S_DVBS" + tail.replace(b"\x83\x81\x02", b"\x83\x81\x11", 1))
+    with collecting() as notices:
+        (clip,) = export([moment(source, 0, 1)], "clips", tmp_path, copy=copy)
+    assert heard_in(clip) == [[[300]]]
+    assert [notice.text for notice in notices if notice.path == source] == [
+        "1 of its sound tracks cannot be read, and will be missing",
+        "its subtitles are left out",
+    ]

@@ -58,7 +58,7 @@ def write_clips(plan: ExportPlan) -> list[Path]:
     with _Meter(plan, "Cutting clips", [cut for clips in planned.values() for cut in clips.values()]) as meter:
         for picture, clips in planned.items():
             with _going_on(plan), closing(InputVideo(*picture)) as source:
-                source.note_undecodable_sound()
+                source.note_lost_tracks()
                 for target, cut in clips.items():
                     with _going_on(plan):
                         written, seconds = _write(plan, source, cut, target, meter.begin(cut))
@@ -82,7 +82,7 @@ def write_reel(plan: ExportPlan) -> list[Path]:
         film = Film(output, canvas, sequence.timecode.rate, widest, steady=True, quick=False)
         for picture, neighbours in groupby(cuts, lambda cut: cut.picture):
             with closing(InputVideo(*picture)) as source:
-                source.note_undecodable_sound()
+                source.note_lost_tracks()
                 if len(source.sound.mixes) > 1:
                     notify("export", "a reel has the main sound track alone; clips keep them all", source.path)
                 for cut in neighbours:

@@ -78,9 +78,11 @@ class InputVideo:
             start, end = format_time(damage.start), format_time(damage.end)
             notify("unreadable", f"{start} to {end} is unreadable, so the picture holds", self.path)
 
-    def note_undecodable_sound(self) -> None:
+    def note_lost_tracks(self) -> None:
         if count := self.sound.undecodable:
             notify("export", f"{count} of its sound tracks cannot be read, and will be missing", self.path)
+        if self.track.container.streams.subtitles:
+            notify("export", "its subtitles are left out", self.path)
 
     def close(self) -> None:
         self._opened.close()
