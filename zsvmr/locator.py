@@ -1,28 +1,29 @@
 """Join video, encoder, language, method and store: paths and a sentence in, moments out."""
 
 import copy
-import logging
-import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache
-from itertools import islice
+from dataclasses import fields, replace
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from zsvmr.clock import format_time
 from zsvmr.encoders import DEFAULT_MODEL, Encoder, open_encoder
+from zsvmr.encoders.base import Contrasting
 from zsvmr.encoders.queries import Picture, TextVectors
 from zsvmr.errors import InputError, VideoError
 from zsvmr.folders import store_folder
 from zsvmr.frames import Fit, Frame
 from zsvmr.language import PARSERS, check_query
 from zsvmr.language.query import Query
-from zsvmr.methods import METHODS, Method
-from zsvmr.methods.base import Answer, Request
-from zsvmr.moments import Footage, Moment, Progress, Span, Timeline, Vectors, no_progress
+from zsvmr.methods import METHODS, Adaptive, Method
+from zsvmr.methods.base import Answer, Question, log_odds
+from zsvmr.moments import Footage, Moment, Progress, Span, Timeline, no_progress
+from zsvmr.notices import collecting, notify
+from zsvmr.request import Request, Result
+from zsvmr.search import Ranking, answer
 from zsvmr.store.files import OnError
 from zsvmr.store.indexer import Indexer, Sampling, StoredFootage, reraise
 from zsvmr.store.library import Library
@@ -31,27 +32,7 @@ from zsvmr.video import open_video
 
 __all__ = ["Locator", "Picture", "locate"]
 
-log = logging.getLogger(__name__)
-
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-
-MAX_TOP = 1000
-SHORTLIST = 16
-"""In a library, the method runs on this many videos, or on `top` if that is more."""
-SECOND_LOOKS = 2
-"""Of those, this many get a second look."""
-ALL_TIME = Span(0.0, math.inf)
-
-
-class _Question(NamedTuple):
-    """A query made ready for any number of videos."""
-
-    query: Query
-    embed: Callable[[Sequence[str]], Vectors]
-    model: str | None
-    top: int
-    within: Span = ALL_TIME
-    searched_seconds: float | None = None
 
 
 class Locator:
@@ -89,23 +70,45 @@ class Locator:
         return other
 
     def locate(
-        self,
-        paths: Paths,
-        query: str | Picture,
-        *,
-        top: int = 5,
-        min_confidence: float | None = None,
-        start: float | None = None,
-        end: float | None = None,
-        on_error: OnError | None = None,
+        self, paths: Paths, query: str | Picture, *, on_error: OnError | None = None, **options: Any
     ) -> list[Moment]:
         """The best moments in files or folders, best first. Whatever is not indexed yet is indexed first.
 
-        A video that cannot be read raises `VideoError`, unless `on_error` takes it; then the others are searched.
+        `options` are the fields of a `Request`. A video that cannot be read raises `VideoError`, unless `on_error`
+        takes it; then the others are searched.
         """
-        self.check(query, top=top, min_confidence=min_confidence, start=start, end=end)
-        library = self.library(paths, on_error=on_error)
-        return self.search(library, query, top=top, min_confidence=min_confidence, start=start, end=end)
+        return next(self.run_all([(tuple(_listed(paths)), Request.of(query, **options))], on_error)).moments
+
+    def search(self, library: Library, query: str | Picture, **options: Any) -> list[Moment]:
+        """Like `locate`, on a library that is already open."""
+        return self.run(library, Request.of(query, **options)).moments
+
+    def run_all(
+        self, searches: Sequence[tuple[tuple[Path, ...], Request]], on_error: OnError | None = None
+    ) -> Iterator[Result]:
+        """The result of each request in its paths. Texts are encoded in one batch, and paths are opened once."""
+        library = cache(lambda paths: self.library(paths, on_error=on_error))
+        for number, (paths, request) in enumerate(searches):
+            with collecting() as notices:
+                self.check(request)
+                if not number and len(searches) > 1:
+                    self.prepare(each.sentence for _, each in searches if each.sentence)
+                result = self.run(library(paths), request)
+            yield replace(result, notices=tuple(notices))
+
+    def run(self, library: Library, request: Request) -> Result:
+        """The search behind every interface."""
+        self.check(request)
+        if not len(library):
+            return Result([], 0)
+        with collecting() as notices:
+            question = replace(self._question(request), seconds=library.seconds(request.within))
+            ranking = Ranking(self.method, question, library.footage, self.method.ceilings(question, library))
+            found, moments = ranking.best(), []
+            for rank, (index, candidate) in enumerate(found, 1):
+                video = library.footage[index].video
+                moments.append(candidate.as_moment(str(video.path), request.name, rank))
+        return Result(moments, len(library), ranking.answers[found[0][0]].curves if found else (), tuple(notices))
 
     def index(self, paths: Paths, *, ray: str | None = None) -> IndexReport:
         """Encode what is new or changed, here or on the Ray cluster at `ray`. No bad file stops it."""
@@ -122,63 +125,23 @@ class Locator:
         unreadable = self.indexer.files.unreadable(library.videos)
         for video in library.videos:
             if spans := unreadable.get(video.fingerprint):
-                log.warning("%s: could not read %s", video.path, _stretches(spans))
+                notify("unreadable", f"could not read {_stretches(spans)}", video.path)
         return library
 
-    def search(
-        self,
-        library: Library,
-        query: str | Picture,
-        *,
-        top: int = 5,
-        min_confidence: float | None = None,
-        start: float | None = None,
-        end: float | None = None,
-    ) -> list[Moment]:
-        """Like `locate`, on a library that is already open."""
-        within = self.check(query, top=top, min_confidence=min_confidence, start=start, end=end)
-        if not len(library):
-            return []
-        question = self._question(query, top)._replace(within=within, searched_seconds=library.seconds(within))
-        wanted = question.embed([event.text for event in question.query.events])
-        few = library.shortlist(wanted, max(SHORTLIST, top), within)
-        answers = {each: self._answer(each, question, look=len(few) == 1) for each in few}
-        if len(few) > 1:
-            for each in sorted(few, key=lambda each: -_best_score(answers[each]))[:SECOND_LOOKS]:
-                answers[each] = self._answer(each, question, look=True)
-        found = [(each.video.path, candidate) for each, answer in answers.items() for candidate in answer.candidates]
-        found.sort(key=lambda pair: -pair[1].score)
-        text = query if isinstance(query, str) else str(query.name)
-        moments = (candidate.as_moment(str(path), text, 0) for path, candidate in found)
-        certain = (moment for moment in moments if (moment.confidence or 0) >= (min_confidence or 0))
-        return [replace(moment, rank=rank) for rank, moment in enumerate(islice(certain, top), 1)]
+    def check(self, request: Request) -> None:
+        """Refuse what this method and model cannot answer, before any video is indexed."""
+        for picture in request.like:
+            picture.fitted(Fit(1, 1))
+        if request.like and not self.method.reads_pictures:
+            raise InputError(f"method {self.method.name} reads words, and cannot search with a picture")
+        if request.min_confidence is not None and not (request.sentence and self.is_calibrated):
+            what = f"{self.method.name} with {self.encoder.name}" if request.sentence else "a picture"
+            raise InputError(f"min-confidence cannot be used: confidence is not calibrated for {what}")
 
-    def check(
-        self,
-        query: str | Picture | None = None,
-        *,
-        top: int = 5,
-        min_confidence: float | None = None,
-        start: float | None = None,
-        end: float | None = None,
-    ) -> Span:
-        """Refuse a bad request before any video is indexed. Returns the stretch of time that it covers."""
-        if isinstance(query, Picture):
-            query.fitted(Fit(1, 1))
-        elif query is not None:
-            check_query(query)
-        if not 1 <= top <= MAX_TOP:
-            raise InputError(f"top must be from 1 to {MAX_TOP}, not {top}")
-        within = Span(start or 0.0, math.inf if end is None else end)
-        if not 0 <= within.start < within.end:
-            raise InputError(f"the time range must run forwards from 0 or later, not from {within.start} to {end}")
-        if min_confidence is not None:
-            if not 0 <= min_confidence <= 1:
-                raise InputError(f"min-confidence must be from 0 to 1, not {min_confidence}")
-            if isinstance(query, Picture) or self.encoder.identity not in getattr(self.method, "calibrated", ()):
-                what = "a picture" if isinstance(query, Picture) else f"{self.method.name} with {self.encoder.name}"
-                raise InputError(f"min-confidence cannot be used: confidence is not calibrated for {what}")
-        return within
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether answers to a sentence have a confidence."""
+        return self.method.is_calibrated(self.encoder.identity)
 
     def footage(self, path: str | os.PathLike[str]) -> StoredFootage:
         """One video behind the store. Frames are encoded when they are asked for."""
@@ -201,8 +164,8 @@ class Locator:
 
     def answer(self, footage: Footage, query: str | Picture, *, top: int = 5) -> Answer:
         """The method's candidates for one video, with the trace of how it found them."""
-        self.check(query, top=top)
-        return self._answer(footage, self._question(query, top), look=True)
+        self.check(request := Request.of(query, top=top))
+        return answer(self.method, self._question(request), footage, look=True)
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Encode many queries in one batch, ahead of asking them. Bad ones are left to fail when they are asked."""
@@ -216,50 +179,26 @@ class Locator:
 
     @property
     def _sampling(self) -> Sampling:
-        return getattr(self.method, "gap", self.method.sample)
+        return self.method.gap or self.method.sample
 
-    def _embed_for_method(self, texts: Sequence[str]) -> Vectors:
-        contrast = getattr(self.method, "contrast", False) and getattr(self.encoder, "contrast", None)
-        return contrast(self._embed(texts)) if contrast else self._embed(texts)
-
-    def _question(self, query: str | Picture, top: int) -> _Question:
-        if isinstance(query, str):
-            return _Question(
-                _parse(self.method.parser, check_query(query)), self._embed_for_method, self.encoder.identity, top
+    def _question(self, request: Request) -> Question:
+        encoder, least = self.encoder, log_odds(request.min_confidence or 0)
+        question = Question(Query.whole(""), self._embed, request.top, within=request.within, least_score=least)
+        if request.like:
+            question = replace(
+                question, like=encoder.encode_frames([each.fitted(encoder.fit) for each in request.like])
             )
-        if self.method.name not in METHODS:
-            raise InputError(f"method {self.method.name} reads words, and cannot search with a picture")
-        vector = self.encoder.encode_frames([query.fitted(self.encoder.fit)])
-        return _Question(Query.whole(str(query.name)), lambda texts: vector.repeat(len(texts), axis=0), None, top)
-
-    def _answer(self, footage: Footage, question: _Question, *, look: bool) -> Answer:
-        timeline = self.method.sample(footage)
-        if len(timeline) and question.within != ALL_TIME:
-            timeline = timeline.within(question.within)
-        query, embed, model, top, _, seconds = question
-        request = Request(timeline, query, embed, top=top, model=model, searched_seconds=seconds)
-        if look:
-            try:
-                return self.method(replace(request, look=footage.look, zoom=getattr(footage, "zoom", None)))
-            except VideoError as error:
-                log.warning("%s, so the answer comes from the first scan alone", error)
-        return self.method(request)
+        if request.sentence:
+            query = _parse(self.method.parser, check_query(request.sentence))
+            contrast = encoder.contrast() if self.method.uses_contrast and isinstance(encoder, Contrasting) else None
+            question = replace(question, query=query, contrast=contrast, model=encoder.identity)
+        return question
 
 
-def locate(
-    paths: Paths,
-    query: str | Picture,
-    *,
-    top: int = 5,
-    min_confidence: float | None = None,
-    start: float | None = None,
-    end: float | None = None,
-    on_error: OnError | None = None,
-    **options: Any,
-) -> list[Moment]:
-    """Find when `query` happens, in one call. `options` go to `Locator`, which is quicker for more than one query."""
-    locator = Locator(**options)
-    return locator.locate(paths, query, top=top, min_confidence=min_confidence, start=start, end=end, on_error=on_error)
+def locate(paths: Paths, query: str | Picture, *, on_error: OnError | None = None, **options: Any) -> list[Moment]:
+    """Find when `query` happens, in one call. `options` are those of `Locator` and of its `locate`."""
+    asked = {each.name: options.pop(each.name) for each in fields(Request) if each.name in options}
+    return Locator(**options).locate(paths, query, on_error=on_error, **asked)
 
 
 @lru_cache(maxsize=2048)
@@ -272,9 +211,11 @@ def _method(method: str | Method, effort: str | None) -> Method:
         if method not in METHODS:
             raise InputError(f"unknown method {method!r}: use {', '.join(METHODS)}, or zsvmr.training.load_man(...)")
         method = METHODS[method]()
-    if effort is not None and not hasattr(method, "effort"):
+    if effort is None:
+        return method
+    if not isinstance(method, Adaptive):
         raise InputError(f"effort is not an option of method {method.name}")
-    return method if effort is None else replace(method, effort=effort)  # type: ignore[type-var]
+    return replace(method, effort=effort)  # type: ignore[arg-type]
 
 
 def _listed(paths: Paths) -> list[Path]:
@@ -284,7 +225,3 @@ def _listed(paths: Paths) -> list[Path]:
 def _stretches(spans: Sequence[Span]) -> str:
     named = [f"{format_time(span.start)} to {format_time(span.end)}" for span in spans[:5]]
     return ", ".join(named) + (f" and {len(spans) - 5} more stretches" if len(spans) > 5 else "")
-
-
-def _best_score(answer: Answer) -> float:
-    return max((candidate.score for candidate in answer.candidates), default=-math.inf)

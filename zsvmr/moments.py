@@ -1,5 +1,6 @@
 """The values that every part of zsvmr shares. All times are seconds on the clock that a player shows."""
 
+import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Protocol
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 Times = NDArray[np.float64]
 Vectors = NDArray[np.float32]
+Scores = NDArray[np.float64]
 
 Progress = Callable[[str, float, float], None]
 """Called with a task's name, the work done and the work in all (0 if unknown). Done >= total > 0 ends the task."""
@@ -40,6 +42,9 @@ class Span:
     def iou(self, other: "Span") -> float:
         shared = self.overlap(other)
         return shared / self.hull(other).length if shared else 0.0
+
+
+ALL_TIME = Span(0.0, math.inf)
 
 
 @dataclass(frozen=True)
@@ -115,6 +120,8 @@ class Timeline:
 
     def within(self, span: Span) -> "Timeline":
         """The part whose cells reach into `span`. It is empty if the span lies outside the extent."""
+        if span == ALL_TIME or not len(self):
+            return self
         extent = Span(max(span.start, self.extent.start), min(span.end, self.extent.end))
         edges = self.edges()
         first = int(np.searchsorted(edges[1:], extent.start, side="right"))
@@ -126,7 +133,7 @@ class Timeline:
 class Footage(Protocol):
     """Anything that yields timelines: a video behind the store, or ready-made features.
 
-    Footage that has pictures also has `zoom(times)`: like `look` at frames, with closer views around what moves.
+    What only real pictures can give has a default that gives nothing.
     """
 
     @property
@@ -142,6 +149,10 @@ class Footage(Protocol):
         snippets of f frames, one vector each, at each row's mean time. What cannot be read is left out.
         Raises `VideoError` if frames are needed from a file that is out of reach.
         """
+
+    def zoom(self, times: Times) -> Timeline:
+        """Like `look` at frames, with closer views around what moves."""
+        return Timeline(np.empty(0), np.empty((0, 1), np.float32), Span(0.0, self.duration))
 
 
 def unit(vectors: NDArray[Any]) -> Vectors:

@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +10,8 @@ from zsvmr.encoders.contrast import Contrast
 from zsvmr.frames import Fit
 from zsvmr.language.query import Query
 from zsvmr.methods import Adaptive, Window
-from zsvmr.methods.base import Request
+from zsvmr.methods.base import Question
+from zsvmr.methods.confidence import CALIBRATIONS
 from zsvmr.methods.second_look import fill_in, zoom_in
 from zsvmr.methods.spans import Cells, Weights
 from zsvmr.moments import unit
@@ -30,8 +30,8 @@ def scene(seconds, events, *, height=0.08, seed=0, times=None):
 
 
 def ask(timeline, method=None, top=5):
-    request = Request(timeline, Query.whole("it"), lambda texts: np.eye(len(texts), 64, dtype=np.float32), top=top)
-    return (method or Adaptive())(request).candidates
+    question = Question(Query.whole("it"), lambda texts: np.eye(len(texts), 64, dtype=np.float32), top=top)
+    return (method or Adaptive())(question, timeline).candidates
 
 
 @pytest.mark.parametrize("length", [2, 6, 20, 90, 600])
@@ -75,11 +75,11 @@ def test_answers_are_ordered_apart_and_the_same_whatever_top(seconds, height, se
 
 
 def test_confidence_rises_with_the_match_and_falls_with_the_length_searched():
-    calibrated = Adaptive().calibrated[0]
+    calibrated = next(iter(CALIBRATIONS))
 
     def confidence(height, searched_seconds=None, model=calibrated):
-        request = Request(scene(60, [(20, 30)], height=height), Query.whole("it"), lambda texts: np.eye(1, 64))
-        return Adaptive()(replace(request, model=model, searched_seconds=searched_seconds)).candidates[0].confidence
+        question = Question(Query.whole("it"), lambda texts: np.eye(1, 64), model=model, seconds=searched_seconds)
+        return Adaptive()(question, scene(60, [(20, 30)], height=height)).candidates[0].confidence
 
     assert 0 < confidence(0.0) < 0.5 < confidence(0.15, 3600) < confidence(0.15) < 1
     assert confidence(0.15, model="another") is None

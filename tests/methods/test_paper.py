@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from zsvmr.errors import InputError
 from zsvmr.language.query import Event, Query
 from zsvmr.methods import propose
-from zsvmr.methods.base import Candidate, Curve, Request
+from zsvmr.methods.base import Candidate, Curve, Question
 from zsvmr.methods.merge import distinct, merge
 from zsvmr.methods.paper import Paper, TwoViews
 from zsvmr.methods.refine import refine, same_moment
@@ -30,7 +30,7 @@ def timeline_of(letters):
 
 def ask(method, timeline, *texts, top=5):
     query = Query(" and ".join(texts), tuple(map(Event, texts)))
-    return method(Request(timeline, query, lambda many: unit(np.array([vectors_of(t).sum(0) for t in many])), top=top))
+    return method(Question(query, lambda many: unit(np.array([vectors_of(t).sum(0) for t in many])), top=top), timeline)
 
 
 def curve(text, *proposals):

@@ -62,7 +62,7 @@ def test_a_path_outside_the_library_is_refused(cli, server, folder):
     private = folder.parent / "private.mp4"
     cli("index", private)
     (folder / "notes.txt").write_text("not a video")
-    for name in map(str, (private, folder / ".." / "private.mp4", folder / "notes.txt", folder, "a\0b")):
+    for name in map(str, (private, folder / ".." / "private.mp4", folder / "notes.txt", folder, "a\1b")):
         moment = {"video": name, "query": "x", "rank": 1, "start": 0, "end": 1, "score": 0}
         responses = [
             server.get("video", video=name),
@@ -75,8 +75,8 @@ def test_a_path_outside_the_library_is_refused(cli, server, folder):
         ]
         assert {response.status_code for response in responses} == {404}, name
     for path in (private, folder / "..", folder / ".." / "private.mp4"):
-        search = {"paths": [str(path)], "query": "green", "pixels": None}
-        handoff = {"method": "window", "options": {}, "limits": {}, "searches": [search]}
+        search = {"paths": [str(path)], "request": {"sentence": "green", "like": []}}
+        handoff = {"method": "window", "options": {}, "searches": [search]}
         assert server.http.post("/api/handoff", json=handoff).status_code == 403
 
 

@@ -13,8 +13,9 @@ from PIL import Image
 
 from tests.fakes import COLOURS, write_colour_video
 from zsvmr.cli import searcher
-from zsvmr.locator import Locator, log
+from zsvmr.locator import Locator
 from zsvmr.methods.confidence import CALIBRATIONS
+from zsvmr.notices import notify
 from zsvmr.server.client import _as_typed
 from zsvmr.server.discovery import HOST, INFO_FILES, ServerInfo, find_servers
 
@@ -78,7 +79,7 @@ def test_the_output_is_that_of_a_run_by_itself(server, compare, folder):
 
 def test_min_confidence_and_notices_come_through_every_time(server, colours, compare, monkeypatch):
     encode = colours.encode_texts
-    monkeypatch.setattr(colours, "encode_texts", lambda texts: log.warning("a long query") or encode(texts))
+    monkeypatch.setattr(colours, "encode_texts", lambda texts: notify("query", "a long query") or encode(texts))
     monkeypatch.setitem(CALIBRATIONS, "colours", next(iter(CALIBRATIONS.values())))
     for _ in range(2):
         assert compare("videos", "magenta", "--min-confidence", 1) == (("", "zsvmr: a long query\n", 1), True)
@@ -176,15 +177,15 @@ def test_another_program_on_the_port_learns_nothing(stale, compare, store_path):
 def test_a_batch_is_finished_here_if_the_server_sticks(server, compare, monkeypatch):
     monkeypatch.setattr("zsvmr.server.client.SILENCE_SECONDS", 0.5)
     monkeypatch.setattr("zsvmr.server.handoff.BEAT_SECONDS", 0.05)
-    over, search = threading.Event(), Locator.search
+    over, search = threading.Event(), Locator.run
 
-    def sticking(self, library, query, **limits):
-        if query == "blue" and threading.current_thread().name.startswith("zsvmr-handoff"):
-            log.warning("only the server says this")
+    def sticking(self, library, request):
+        if request.sentence == "blue" and threading.current_thread().name.startswith("zsvmr-handoff"):
+            notify("query", "only the server says this")
             over.wait(60)
-        return search(self, library, query, **limits)
+        return search(self, library, request)
 
-    monkeypatch.setattr(Locator, "search", sticking)
+    monkeypatch.setattr(Locator, "run", sticking)
     Path("queries.txt").write_text("red\nblue\ngrey\n")
     (stdout, _, _), handed = compare("videos", "--queries", "queries.txt", "--top", 1)
     over.set()
@@ -197,5 +198,4 @@ NAMES = st.lists(st.sampled_from(["a", "ab", "..", ".", "a b", "é"]), max_size=
 @given(NAMES, NAMES)
 def test_a_path_comes_back_as_it_was_typed(typed, below):
     root = Path(*typed)
-    assert _as_typed(str(root.absolute().joinpath(*below)), [root]) == str(root.joinpath(*below))
-    assert _as_typed(f"{root.absolute().joinpath(*below)}: why", [root]) == f"{root.joinpath(*below)}: why"
+    assert _as_typed(root.absolute().joinpath(*below), [root]) == root.joinpath(*below)

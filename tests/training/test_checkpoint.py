@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 from tests.fakes import ColourEncoder
 from zsvmr.errors import ModelError
 from zsvmr.language.query import Query
-from zsvmr.methods.base import Request
+from zsvmr.methods.base import Question
 from zsvmr.methods.man import tensorfile
 from zsvmr.methods.man.checkpoint import KIND
 from zsvmr.moments import Span, Timeline
@@ -25,7 +25,7 @@ def test_a_checkpoint_of_the_first_format_still_gives_its_answers():
     encoder = ColourEncoder()
     frames = [np.full((2, 2, 3), colour) for colour in [(220, 30, 30), (30, 220, 30), (30, 30, 220), (220, 220, 30)]]
     timeline = Timeline(np.array([1.0, 3, 5, 7]), encoder.encode_frames(frames), Span(0, 8))
-    answer = load_man(FORMAT_1, encoder)(Request(timeline, Query.whole("a blue wall"), encoder.encode_texts))
+    answer = load_man(FORMAT_1, encoder)(Question(Query.whole("a blue wall"), encoder.encode_texts), timeline)
     assert answer.candidates[0].span == Span(4, 6)
     assert [each.score for each in answer.candidates[:3]] == pytest.approx([0.99996, 0.02605, 0.0116], rel=0.01)
 

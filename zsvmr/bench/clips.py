@@ -43,7 +43,7 @@ def read_vectors(path: Path, *names: str) -> Vectors:
 
 
 @dataclass(frozen=True, eq=False)
-class FeatureFootage:
+class FeatureFootage(Footage):
     """Clip i runs from i to i + 1 times `step` seconds."""
 
     vectors: Vectors
@@ -99,7 +99,7 @@ class ClipFiles:
 
 
 @dataclass(frozen=True)
-class Paired:
+class Paired(Footage):
     """The paper's setup: one set of features to score, and another to cluster, which only its method reads."""
 
     scoring: Footage

@@ -83,7 +83,7 @@ class Experiment:
 
     def _ask(self, video: str, labels: list[Label]) -> Answers:
         footage = self.corpus.footage(video)
-        if self.locator.method.name != "man":  # It reads words, and would load the text tower for nothing.
+        if self.locator.method.reads_pictures:  # Otherwise the text tower would be loaded for nothing.
             self.locator.prepare(label.query for label in labels)
         answers = {}
         for label in labels:

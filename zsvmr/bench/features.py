@@ -1,10 +1,8 @@
 """A folder of precomputed features, in place of videos and of a model. docs/bench.md gives the layout."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
@@ -15,8 +13,8 @@ from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, ModelError
 from zsvmr.frames import Fit, Pixels
 from zsvmr.language import PARSERS
-from zsvmr.methods.base import Answer, Method, Request
-from zsvmr.moments import Footage, Timeline, Vectors
+from zsvmr.methods.base import Method
+from zsvmr.moments import Footage, Vectors
 from zsvmr.notices import notify
 from zsvmr.records import Records, seconds
 
@@ -67,7 +65,7 @@ class Features:
         if method.parser == "whole" or not self.texts or not any(map(self.lacks, parts)):
             return method
         notify("dataset", "no text features for the parts of the queries, so they are not taken apart", self.folder)
-        return cast(Method, _Unparsed(method, method.name))
+        return method.unparsed()
 
     def lacks(self, text: str) -> bool:
         """Whether the folder has text features, but none for this text."""
@@ -133,19 +131,6 @@ class FeatureEncoder:
 
     def encode_snippets(self, snippets: Sequence[Sequence[Pixels]]) -> Vectors:
         return self.encode_frames([])
-
-
-@dataclass(frozen=True)
-class _Unparsed:
-    method: Method
-    name: str
-    parser: str = "whole"
-
-    def sample(self, footage: Footage) -> Timeline:
-        return self.method.sample(footage)
-
-    def __call__(self, request: Request) -> Answer:
-        return self.method(request)
 
 
 def _key(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -25,7 +24,7 @@ def stage(footage: Footage, dataset: Dataset, noise: Noise) -> Footage:
 
 
 @dataclass(frozen=True)
-class Opening:
+class Opening(Footage):
     """The first `seconds` of some footage."""
 
     whole: Footage
@@ -39,18 +38,14 @@ class Opening:
         return self.whole.scan(gap).within(Span(0, self.seconds))
 
     def look(self, times: Times) -> Timeline:
-        return self._through(self.whole.look, times)
+        return self.whole.look(times).within(Span(0, self.seconds))
 
-    @property
-    def zoom(self) -> Look | None:
-        return partial(self._through, zoom) if (zoom := getattr(self.whole, "zoom", None)) else None
-
-    def _through(self, look: Look, times: Times) -> Timeline:
-        return look(times).within(Span(0, self.seconds))
+    def zoom(self, times: Times) -> Timeline:
+        return self.whole.zoom(times).within(Span(0, self.seconds))
 
 
 @dataclass(frozen=True)
-class Delayed:
+class Delayed(Footage):
     """The novel-location splits of Luo et al. (section 4.2.1): `seconds` of random video, then the real footage."""
 
     real: Footage
@@ -70,10 +65,9 @@ class Delayed:
     def look(self, times: Times) -> Timeline:
         return self._through(self.real.look, times)
 
-    @property
-    def zoom(self) -> Look | None:
+    def zoom(self, times: Times) -> Timeline:
         """Noise looks the same from closer up."""
-        return partial(self._through, zoom) if (zoom := getattr(self.real, "zoom", None)) else None
+        return self._through(self.real.zoom, times)
 
     def _through(self, look: Look, times: Times) -> Timeline:
         """A snippet across the join belongs to the side that holds its middle."""

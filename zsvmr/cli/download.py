@@ -7,6 +7,7 @@ import numpy as np
 
 from zsvmr.cli.console import printable, reporting
 from zsvmr.cli.options import build_encoder, model_options
+from zsvmr.encoders.base import Contrasting
 from zsvmr.language import fetch_parser
 
 
@@ -17,7 +18,8 @@ def command(**settings: Any) -> None:
     with reporting() as progress:
         encoder = build_encoder(settings, progress)
         encoder.encode_texts(["a black frame"])
-        getattr(encoder, "contrast", None)
+        if isinstance(encoder, Contrasting):
+            encoder.contrast()
         encoder.encode_frames([np.zeros((encoder.fit.height, encoder.fit.width, 3), np.uint8)])
         fetch_parser()
     click.echo(f"{printable(encoder.name)} ({encoder.precision}) and the parser are ready.")

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,9 @@ from zsvmr.cli.options import Time, search_options
 from zsvmr.cli.queries import Asked, read_queries
 from zsvmr.cli.results import print_json, print_table
 from zsvmr.cli.searcher import Searcher
+from zsvmr.encoders.queries import Picture
 from zsvmr.errors import InputError
+from zsvmr.request import Request
 from zsvmr.video.names import EXTENSIONS
 
 EXIT_NOTHING, EXIT_ERROR = 1, 2
@@ -38,7 +40,7 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
     Videos that are not indexed yet are indexed first. With --queries or --image, every argument is a path.
     """
     paths, batches = _requests(arguments, queries, image)
-    limits = {name: settings.pop(name) for name in ("top", "min_confidence", "start", "end")}
+    options = {each.name: settings.pop(each.name) for each in fields(Request) if each.name in settings}
     failed = found = asked_any = False
 
     def fail(error: Exception) -> None:
@@ -46,21 +48,25 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
         failed = True
         complain(error)
 
+    def search(asked: Asked) -> tuple[tuple[Path, ...], Request]:
+        query = Picture(image) if image else asked.query
+        return (asked.video,) if asked.video else tuple(paths), Request.of(query, **options)
+
     with reporting() as progress:
-        searcher = Searcher(paths, settings, limits, fail, progress)
+        searcher = Searcher(settings, fail, progress)
         for batch in batches:
-            searcher.prepare([asked for asked in batch if isinstance(asked, Asked)])
+            results = searcher.run_all([search(asked) for asked in batch if isinstance(asked, Asked)])
             for asked in batch:
                 asked_any = True
                 if isinstance(asked, InputError):
                     fail(asked)
-                elif (moments := searcher.search(asked)) is not None:
-                    found |= bool(moments)
+                elif (result := next(results)).videos:
+                    found |= bool(result.moments)
                     if as_json or not sys.stdout.isatty():
-                        print_json([replace(moment, id=asked.id) for moment in moments])
+                        print_json([replace(moment, id=asked.id) for moment in result.moments])
                     else:
                         many = asked.video is not None or len(paths) > 1 or paths[0].is_dir()
-                        print_table(asked.query, moments, many_videos=many)
+                        print_table(asked.query, result.moments, many_videos=many)
     if queries not in (None, "-") and not asked_any:
         raise InputError(f"{queries}: no queries in this file")
     if failed or (asked_any and not found):
@@ -81,7 +87,7 @@ def _requests(
     if image is not None:
         if not paths:
             raise click.UsageError("give a video or a folder to search")
-        return paths, [[Asked(image, is_picture=True)]]
+        return paths, [[Asked(image)]]
     if len(arguments) < 2:
         raise click.UsageError('give a video or a folder, then a query: zsvmr locate video.mp4 "a dog jumps"')
     if _is_video_file(arguments[-1]):

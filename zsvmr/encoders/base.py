@@ -1,8 +1,9 @@
 """What the rest of zsvmr needs from a frozen vision-language model."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
+from zsvmr.encoders.contrast import Contrast
 from zsvmr.frames import Fit, Pixels
 from zsvmr.moments import Vectors
 
@@ -11,7 +12,6 @@ class Encoder(Protocol):
     """Turns frames and text into unit vectors of one space.
 
     Making one is free: each tower loads on first use. Methods may be called from several threads.
-    An encoder with a text tower of its own may also offer `contrast`, a `zsvmr.encoders.contrast.Contrast`.
     """
 
     @property
@@ -43,3 +43,10 @@ class Encoder(Protocol):
 
     def token_vectors(self, text: str) -> Vectors:
         """The rows of the text tower's token table for `text`, without padding or markers."""
+
+
+@runtime_checkable
+class Contrasting(Protocol):
+    """An encoder with a text tower of its own, which can read the bank of captions."""
+
+    def contrast(self) -> Contrast: ...

@@ -1,6 +1,5 @@
 """Any open_clip model as an `Encoder`."""
 
-import logging
 from collections.abc import Sequence, Sized
 from functools import cached_property, partial
 from itertools import chain
@@ -13,8 +12,7 @@ from zsvmr.encoders.contrast import Contrast
 from zsvmr.encoders.towers import Towers
 from zsvmr.frames import Fit, Pixels
 from zsvmr.moments import Progress, Vectors, no_progress, unit
-
-log = logging.getLogger(__name__)
+from zsvmr.notices import notify
 
 
 class OpenClip:
@@ -54,14 +52,17 @@ class OpenClip:
         parts = [self._parts(text, row) for text, row in zip(texts, tokenizer.split(texts), strict=True)]
         for text, rows in zip(texts, parts, strict=True):
             if len(rows) > 1:
-                log.warning(
-                    '"%.40s..." is over the model\'s %d tokens: reading it in %d parts', text, context, len(rows)
+                notify(
+                    "query", f'"{text[:40]}..." is over the model\'s {context} tokens: reading it in {len(rows)} parts'
                 )
         padded = [np.array(row + [tokenizer.padding] * (context - len(row))) for row in chain.from_iterable(parts)]
         return _averaged(self.towers.text()(padded), parts)
 
-    @cached_property
     def contrast(self) -> Contrast:
+        return self._contrast
+
+    @cached_property
+    def _contrast(self) -> Contrast:
         def save(draft: Path) -> None:
             with draft.open("wb") as file:
                 np.save(file, Contrast.fit(self.encode_texts).rows)

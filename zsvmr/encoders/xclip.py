@@ -4,7 +4,6 @@ X-CLIP can also adjust a text's vector to each video. That is left out, since st
 """
 
 import json
-import logging
 import threading
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -17,6 +16,7 @@ from zsvmr.encoders.hub import ModelFiles, find_model
 from zsvmr.errors import ModelError
 from zsvmr.frames import Fit, Pixels
 from zsvmr.moments import Progress, Vectors, no_progress, unit
+from zsvmr.notices import notify
 
 if TYPE_CHECKING:
     import torch
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 
 CPU_SNIPPETS, GPU_SNIPPETS = 1, 32
 """Snippets in a batch."""
-
-log = logging.getLogger(__name__)
 
 
 class XClip:
@@ -81,7 +79,7 @@ class XClip:
             first, *words, last = tokenizer(text, verbose=False)["input_ids"]
             parts = [[first, *words[at : at + room], last] for at in range(0, max(len(words), 1), room)]
             if len(parts) > 1:
-                log.warning('"%.40s..." is over the model\'s %d tokens: reading it in parts', text, room + 2)
+                notify("query", f'"{text[:40]}..." is over the model\'s {room + 2} tokens: reading it in parts')
             with torch.inference_mode():
                 read = [model.text_model(torch.tensor([part], device=model.device)).pooler_output for part in parts]
                 vectors.append(unit(model.text_projection(torch.cat(read)).float().cpu().numpy()).sum(axis=0))

@@ -8,6 +8,7 @@ from zsvmr.frames import Fit, Frame
 from zsvmr.locator import Locator
 from zsvmr.methods.base import Answer
 from zsvmr.moments import Span, Times
+from zsvmr.request import Request
 from zsvmr.video import open_video
 
 __all__ = ["explain"]
@@ -21,7 +22,7 @@ def explain(
     """Search one video, and save a picture of the answer at `target`, in the format that its suffix names."""
     video, target = Path(video), Path(target)
     check_target(target, video)
-    locator.check(query, top=top)
+    locator.check(Request(query, top=top))
     answer = locator.answer(locator.footage(video), query, top=top)
     with open_video(video, locator.decoder) as reader:
         scale = FRAME_PIXELS / max(reader.info.width, reader.info.height)

@@ -1,145 +1,137 @@
 """Choose one occurrence for each event of a sentence, so that together they fit what it says about time.
 
 This generalises Eq. 9 of Luo et al., which lists every combination of proposals and keeps those that overlap. Here a
-combination pays for each constraint by how badly it misses it, an event may be left out at a price, and a beam search
-with look-ahead stands in for the list. The unsplit sentence competes too, in case the parse is wrong.
+combination pays for each constraint by how badly it misses it. A parse's relations form a tree, so dynamic programming
+finds the cheapest combination around every occurrence, exactly. The unsplit sentence competes too, in case the parse
+is wrong.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import permutations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from zsvmr.language.query import Event, Query, Relation
-from zsvmr.methods.base import Candidate, Scores
-from zsvmr.methods.constraints import UNMET, Occurrences, gaps, in_order, nearest, overlapping
+from zsvmr.methods.base import Candidate
+from zsvmr.methods.constraints import DOUBT, Numbers, Occurrences, gaps, in_order, overlapping
 from zsvmr.methods.merge import distinct
-from zsvmr.moments import Span, Step
+from zsvmr.moments import Scores, Span, Step
 
-LEFT_OUT = 0.02
-"""The fit of an answer that does without one event."""
+UNMET = 1e-3
+"""The fit of a constraint that is plainly missed."""
 UNSPLIT, UNSPLIT_OVERLAP = 0.02, 0.5
 """The fit of an answer to the unsplit sentence: in general, and where it only says that things happen at once."""
-NEAR_SECONDS = 5.0
-"""Steps this far apart are half as likely to belong together as steps that touch."""
-ANCHOR_PULL = 0.5
-"""The power of that preference where one of the two is only an anchor."""
+NOT_NEAREST = 0.2
+"""The fit of an occurrence that has another of its kind between it and its partner."""
+COINCIDING = 0.7
+"""The fit of two different steps that share a span, as they do within one short shot."""
+NEAR_SECONDS, FAR = 5.0, 0.4
+"""Steps that touch are preferred. Far apart, their odds fall to `FAR` times theirs; halfway at `NEAR_SECONDS`."""
 EVIDENCE = 0.15
 """The cost of each unit by which a real occurrence falls short of the event's best."""
 LEAST_LEFT = 0.2
 """An event is cut short at its anchor only if more than this share of it remains."""
-BEAM = 512
-
-Choices = NDArray[np.intp]
-"""Rows of an occurrence's number for each event. -1, the last place of every table, leaves the event out."""
+TABLE_SIZE = 1 << 20
+"""Pairs of occurrences that are weighed at a time."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Term:
-    """A constraint on two events, or on one if they are the same, as tables over their choices.
+class Costs:
+    """The terms of one query over the occurrences of its events. A cost is the negative log of a chance."""
 
-    `fit` says how well it is met. `cost` is the negative log of that, plus preferences that only rank. A term that
-    `bridges` an event keeps order across it, and holds only where that event is left out.
-    """
+    query: Query
+    found: Sequence[Occurrences]
+    extent: Span
 
-    first: int
-    second: int
-    fit: Scores
-    cost: Scores
-    bridges: int | None = None
+    def own(self, index: int) -> tuple[Scores, Scores]:
+        """For each occurrence of an event, how well it fits the words that pick one, and its cost."""
+        event, found = self.query.events[index], self.found[index]
+        fit = np.ones(len(found))
+        if event.ordinal and all(self._counts_from(relation) != index for relation in self.query.relations):
+            fit *= found.nth(np.arange(len(found)), event.ordinal) * (1 - found.is_piece)
+        if event.place:
+            fit *= found.near(event.place, self.extent)
+        fit = np.maximum(fit, UNMET)
+        return fit, np.logaddexp(0, -2 * found.margins / DOUBT) - EVIDENCE * found.margins - np.log(fit)
 
-    @property
-    def last(self) -> int:
-        return max(self.first, self.second, self.bridges or 0)
-
-    def read(self, table: Scores, choices: Choices, otherwise: float) -> Scores:
-        values = table[choices[:, self.first], choices[:, self.second]]
-        return values if self.bridges is None else np.where(choices[:, self.bridges] < 0, values, otherwise)
-
-
-def arrange(
-    query: Query, occurrences: Sequence[Sequence[Candidate]], whole: Sequence[Candidate], extent: Span, top: int
-) -> list[Candidate]:
-    """The best `top` distinct answers, given the occurrences of each event and of the `whole` sentence, best first."""
-    found = [Occurrences.of(candidates) for candidates in occurrences]
-    terms = [_own_term(query, index, found[index], extent) for index in range(len(found))]
-    terms += [_pair_term(query, relation, found) for relation in query.relations]
-    terms += _bridges(query, found)
-    choices, costs = _search(terms, [len(candidates) for candidates in occurrences])
-    fits = np.min([term.read(term.fit, choices, 1) for term in terms], axis=0)
-    bests = [candidates[0].score for candidates in occurrences if candidates] or [c.score for c in whole[:1]]
-    level = float(np.mean(bests)) if bests else 0.0
-
-    unsplit = UNSPLIT_OVERLAP if _only_overlaps(query) else UNSPLIT
-    answers = [_doubted(each, level + each.score - whole[0].score + np.log(unsplit), unsplit) for each in whole]
-    for row, cost, fit in zip(choices.tolist(), costs, fits, strict=True):
-        chosen = {index: occurrences[index][choice] for index, choice in enumerate(row) if choice >= 0}
-        if any(query.events[index].asked for index in chosen):
-            answers.append(_doubted(_merge(query, chosen), level - cost, fit))
-    best = distinct(answers, top)
-    return [_vouched_for(answer, whole) for answer in best] if _only_overlaps(query) else list(best)
-
-
-def _vouched_for(answer: Candidate, whole: Sequence[Candidate]) -> Candidate:
-    """Never less sure than the unsplit sentence is of the same span: in "while a voice talks", one half is unseen."""
-    alike = [each for each in whole if each.span.iou(answer.span) >= 0.5]
-    confidences = [each.confidence for each in (answer, *alike) if each.confidence is not None]
-    return replace(answer, confidence=max(confidences, default=None))
-
-
-def _only_overlaps(query: Query) -> bool:
-    """Whether one frame can show the whole sentence, so that the model may judge it unsplit."""
-    return all(map(_is_unpicked, query.events)) and all(relation.kind == "during" for relation in query.relations)
-
-
-def _doubted(candidate: Candidate, score: float, fit: float) -> Candidate:
-    confidence = None if candidate.confidence is None else float(candidate.confidence * fit)
-    return replace(candidate, score=float(score), confidence=confidence)
-
-
-def _counts_from(query: Query, relation: Relation) -> int | None:
-    """The event, if any, whose ordinal counts from this relation's anchor, as in "the second time A after B"."""
-    if relation.kind == "before":
-        for event, anchor, way in (relation.second, relation.first, 1), (relation.first, relation.second, -1):
-            if way * (query.events[event].ordinal or 0) > 0 and not query.events[anchor].asked:
-                return event
-    return None
-
-
-def _own_term(query: Query, index: int, found: Occurrences, extent: Span) -> _Term:
-    event = query.events[index]
-    fit = np.ones(len(found.real))
-    if event.ordinal and all(_counts_from(query, relation) != index for relation in query.relations):
-        fit *= found.nth(event.ordinal)
-    if event.place:
-        fit *= found.near(event.place, extent)
-    fit = np.append(np.maximum(fit, UNMET), LEFT_OUT)
-    cost = np.append(EVIDENCE * found.shortfall - np.log(found.real), 0) - np.log(fit)
-    return _Term(index, index, np.diag(fit), np.diag(cost))
-
-
-def _pair_term(query: Query, relation: Relation, found: Sequence[Occurrences]) -> _Term:
-    a, b = found[relation.first], found[relation.second]
-    first, second = query.events[relation.first], query.events[relation.second]
-    if relation.kind == "during":
-        fit = overlapping(a, b)
-        liking = np.ones_like(fit)
-    else:
-        fit = in_order(a, b)
-        liking = fit**2 * (1 + gaps(a, b) / NEAR_SECONDS) ** -(1 if first.asked and second.asked else ANCHOR_PULL)
+    def pair(self, relation: Relation, i: Numbers, j: Numbers) -> tuple[Scores, Scores]:
+        """How well occurrences of the first and second event fit a relation, and the log-odds that nearness adds."""
+        a, b = self.found[relation.first], self.found[relation.second]
+        first, second = self.query.events[relation.first], self.query.events[relation.second]
+        if relation.kind == "during":
+            fit = np.maximum(overlapping(a, i, b, j), UNMET)
+            return fit, np.zeros_like(fit)
+        are_steps = first.asked and second.asked and first.text.casefold() != second.text.casefold()
+        fit, counted = in_order(a, i, b, j, COINCIDING * are_steps), self._counts_from(relation)
         if _is_unpicked(first):
-            liking *= nearest(a, b)
+            fit *= np.maximum(a.nth(i, -1, b.starts[j]), NOT_NEAREST)
+        elif counted == relation.first:
+            fit *= a.nth(i, first.ordinal or 0, b.starts[j])
         if _is_unpicked(second):
-            liking *= nearest(b, a).T
-        if (counted := _counts_from(query, relation)) == relation.first and first.ordinal:
-            fit *= np.array([a.nth(first.ordinal, limit) for limit in b.middles]).reshape(fit.T.shape).T
-        elif counted is not None and second.ordinal:
-            fit *= np.array([b.nth(second.ordinal, limit) for limit in a.middles]).reshape(fit.shape)
-    fit, liking = (np.pad(np.maximum(table, UNMET), (0, 1), constant_values=1) for table in (fit, liking))
-    return _Term(relation.first, relation.second, fit, -np.log(fit * liking))
+            fit *= np.maximum(b.nth(j, 1, a.ends[i]), NOT_NEAREST)
+        elif counted == relation.second:
+            fit *= b.nth(j, second.ordinal or 0, a.ends[i])
+        nearness = 1 / (1 + np.maximum(gaps(a, i, b, j), 0) / NEAR_SECONDS)
+        return np.maximum(fit, UNMET), np.log(FAR + (1 - FAR) * nearness)
+
+    def _counts_from(self, relation: Relation) -> int | None:
+        """The event, if any, whose ordinal counts from this relation's anchor, as in "the second time A after B"."""
+        if relation.kind == "before":
+            for event, anchor, way in (relation.second, relation.first, 1), (relation.first, relation.second, -1):
+                if way * (self.query.events[event].ordinal or 0) > 0 and not self.query.events[anchor].asked:
+                    return event
+        return None
+
+
+def arrange(costs: Costs, whole: Sequence[Candidate], top: int) -> list[Candidate]:
+    """The best `top` distinct answers, best first. `whole` are the occurrences of the unsplit sentence."""
+    query, answers = costs.query, []
+    if all(map(len, costs.found)):
+        choices, _ = cheapest(costs)
+        fits = [costs.own(index)[0][chosen] for index, chosen in enumerate(choices)]
+        pairs = [costs.pair(each, choices[each.first], choices[each.second]) for each in query.relations]
+        fit = np.min(fits + [fit for fit, _ in pairs], axis=0)
+        nearness = sum((each for _, each in pairs), np.zeros(len(fit))) / max(len(pairs), 1)
+        for row, fitting, bonus in zip(np.transpose(choices).tolist(), fit, nearness, strict=True):
+            merged = _merge(query, [found.candidates[at] for found, at in zip(costs.found, row, strict=True)])
+            answers.append(merged.rescored(merged.score + bonus).doubted(fitting))
+    if all(map(_is_unpicked, query.events)) and all(relation.kind == "during" for relation in query.relations):
+        answers = [_vouched_for(answer, whole) for answer in answers] + [
+            each.doubted(UNSPLIT_OVERLAP) for each in whole
+        ]
+    else:
+        answers += [each.doubted(UNSPLIT) for each in whole if not answers or not _is_an_anchor(each.span, costs)]
+    return list(distinct(answers, top))
+
+
+def cheapest(costs: Costs) -> tuple[list[Numbers], Scores]:
+    """For each occurrence of the first asked event: every event's part in the cheapest combination, and its cost."""
+    query = costs.query
+    reached = [next(index for index, event in enumerate(query.events) if event.asked)]
+    links: list[tuple[int, int, Relation]] = []
+    for parent in reached:
+        for relation in query.relations:
+            child = relation.first + relation.second - parent
+            if parent in (relation.first, relation.second) and child not in reached:
+                reached.append(child)
+                links.append((parent, child, relation))
+
+    totals, partners = [costs.own(index)[1] for index in range(len(query.events))], {}
+    for parent, child, relation in reversed(links):
+        ours, theirs = np.arange(len(totals[parent])), np.arange(len(totals[child]))[None]
+        partners[child] = np.zeros_like(ours)
+        for rows in np.array_split(ours, 1 + ours.size * theirs.size // TABLE_SIZE):
+            sides = (rows[:, None], theirs) if relation.first == parent else (theirs, rows[:, None])
+            fit, nearness = costs.pair(relation, *sides)
+            table = totals[child] - np.log(fit) - nearness
+            partners[child][rows] = table.argmin(axis=1)
+            totals[parent][rows] += table.min(axis=1)
+
+    choices = {reached[0]: np.arange(len(totals[reached[0]]))}
+    for parent, child, _ in links:
+        choices[child] = partners[child][choices[parent]]
+    return [choices[index] for index in range(len(query.events))], totals[reached[0]]
 
 
 def _is_unpicked(event: Event) -> bool:
@@ -147,55 +139,29 @@ def _is_unpicked(event: Event) -> bool:
     return event.asked and not event.ordinal and not event.place
 
 
-def _bridges(query: Query, found: Sequence[Occurrences]) -> list[_Term]:
-    ordered = [relation for relation in query.relations if relation.kind == "before"]
-    return [
-        replace(_pair_term(query, Relation(early.first, "before", late.second), found), bridges=early.second)
-        for early, late in permutations(ordered, 2)
-        if early.second == late.first and query.events[early.first].asked and query.events[late.second].asked
-    ]
+def _is_an_anchor(span: Span, costs: Costs) -> bool:
+    """Whether the unsplit sentence has only found the event that was meant to place the answer."""
+    anchors = (found for event, found in zip(costs.query.events, costs.found, strict=True) if not event.asked)
+    return any(((each.margins > 0) & (each.starts < span.end) & (span.start < each.ends)).any() for each in anchors)
 
 
-def _search(terms: Sequence[_Term], counts: Sequence[int]) -> tuple[Choices, Scores]:
-    """The cheapest combinations. Where the relations form a tree, as a parse's do, the look-ahead is exact."""
-    due: list[list[_Term]] = [[] for _ in counts]
-    for term in terms:
-        due[term.last].append(term)
-    ahead = [np.zeros(count + 1) for count in counts]
-    promised: list[list[tuple[int, Scores]]] = [[] for _ in counts]
-    for index in reversed(range(len(counts))):
-        own, *shared = due[index]
-        for term in shared:
-            if term.bridges is None:
-                table = term.cost if term.second == index else term.cost.T
-                least = (table + own.cost.diagonal() + ahead[index]).min(axis=1)
-                ahead[min(term.first, term.second)] += least
-                promised[index].append((min(term.first, term.second), least))
-
-    choices, costs = np.zeros((1, 0), np.intp), np.zeros(1)
-    for index, count in enumerate(counts):
-        options = np.arange(-1, count)
-        choices = np.c_[choices.repeat(len(options), axis=0), np.tile(options, len(choices))]
-        costs = costs.repeat(len(options)) + ahead[index][choices[:, index]]
-        costs += sum(term.read(term.cost, choices, 0) for term in due[index])
-        costs -= sum(least[choices[:, earlier]] for earlier, least in promised[index])
-        kept = np.argsort(costs, kind="stable")[:BEAM]
-        choices, costs = choices[kept], costs[kept]
-    return choices, costs
+def _vouched_for(answer: Candidate, whole: Sequence[Candidate]) -> Candidate:
+    """Never less sure than the unsplit sentence is of the same span: in "while a voice talks", one half is unseen."""
+    alike = [each.score for each in whole if each.span.start < answer.span.end and each.span.iou(answer.span) >= 0.5]
+    return answer.rescored(max([answer.score, *alike]))
 
 
-def _merge(query: Query, chosen: dict[int, Candidate]) -> Candidate:
-    """One answer: the hull of the events that are asked for, each cut down to what its relations leave of it."""
-    spans = {index: candidate.span for index, candidate in chosen.items()}
+def _merge(query: Query, chosen: Sequence[Candidate]) -> Candidate:
+    """The hull of the asked events, each cut down to what its relations leave of it. It is as sure as the weakest."""
+    spans = [candidate.span for candidate in chosen]
     for relation in query.relations:
         first, second = relation.first, relation.second
-        if first in spans and second in spans and spans[first].overlap(spans[second]):
+        if spans[first].overlap(spans[second]):
             spans[first], spans[second] = _cut(query, relation, spans[first], spans[second])
-    span = reduce(Span.hull, (spans[index] for index in chosen if query.events[index].asked))
-    confidences = [candidate.confidence for candidate in chosen.values() if candidate.confidence is not None]
-    in_time = sorted(spans, key=spans.__getitem__)
+    span = reduce(Span.hull, (span for span, event in zip(spans, query.events, strict=True) if event.asked))
+    in_time = sorted(range(len(spans)), key=spans.__getitem__)
     steps = tuple(Step(query.events[index].text, spans[index].start, spans[index].end) for index in in_time)
-    return Candidate(span, 0, min(confidences, default=None), steps)
+    return replace(min(chosen, key=lambda each: each.score), span=span, steps=steps)
 
 
 def _cut(query: Query, relation: Relation, a: Span, b: Span) -> tuple[Span, Span]:

@@ -1,50 +1,67 @@
 """The contract of a method: arrays in, moments out. It opens no file and loads no model."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from zsvmr.encoders.contrast import Contrast
 from zsvmr.language.query import Query
-from zsvmr.moments import Footage, Moment, Span, Step, Timeline, Times, Vectors
-
-Scores = NDArray[np.float64]
+from zsvmr.moments import ALL_TIME, Footage, Moment, Scores, Span, Step, Timeline, Times, Vectors, unit
 
 
-@dataclass(frozen=True)
-class Request:
-    """One query against one video.
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A request made ready for any number of videos.
 
-    `look` fetches more frames, as `Footage.look` does, and is None where there are no more to be had.
-    `zoom` does the same with closer views, around what moves. For methods that carry a calibration, `model` is
-    the identity of the encoder behind `embed`, and `searched_seconds` the length of all the videos in the search.
+    `like` holds the vectors of its example pictures. `model` is the identity of the encoder behind `embed`, and
+    `seconds` the length of all the footage in the search. Candidates beyond the best `top`, or with a score below
+    `least_score`, are of no interest, but a method gives its best one in any case.
     """
 
-    timeline: Timeline
     query: Query
     embed: Callable[[Sequence[str]], Vectors]
-    look: Callable[[Times], Timeline] | None = None
     top: int = 5
+    like: Vectors | None = None
+    contrast: Contrast | None = None
     model: str | None = None
-    zoom: Callable[[Times], Timeline] | None = None
-    searched_seconds: float | None = None
+    within: Span = ALL_TIME
+    seconds: float | None = None
+    least_score: float = -math.inf
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        """What to look for in frames, for each text."""
+        if self.like is not None:
+            return unit(self.like.mean(axis=0, keepdims=True)).repeat(len(texts), axis=0)
+        return self.contrast(self.embed(texts)) if self.contrast else self.embed(texts)
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A span that a method puts forward. Scores compare across videos."""
+    """A span that a method puts forward. Scores compare across videos. With a `confidence`, they are its log-odds."""
 
     span: Span
     score: float
     confidence: float | None = None
     steps: tuple[Step, ...] = ()
 
+    def rescored(self, score: float) -> "Candidate":
+        return replace(self, score=float(score), confidence=None if self.confidence is None else chance(score))
+
+    def at_most(self, score: float) -> "Candidate":
+        return self.rescored(score) if score < self.score else self
+
+    def doubted(self, fit: float) -> "Candidate":
+        """The candidate if it were right only with the chance `fit`."""
+        against = math.log(max(1 - fit, 1e-300)) + self.score
+        return self.rescored(self.score + math.log(fit) - (self.confidence is not None) * np.logaddexp(0, against))
+
     def as_moment(self, video: str, query: str, rank: int) -> Moment:
         """The answer as users get it, with its numbers rounded to three places."""
         start, end, score = map(_rounded, (self.span.start, self.span.end, self.score))
-        steps = tuple(Step(step.text, _rounded(step.start), _rounded(step.end)) for step in self.steps)
+        steps = tuple(Step(step.text or query, _rounded(step.start), _rounded(step.end)) for step in self.steps)
         confidence = None if self.confidence is None else _rounded(self.confidence)
         return Moment(video, query, rank, start, end, score, confidence, steps)
 
@@ -77,19 +94,62 @@ class Answer:
     graph: Graph | None = None
 
 
-class Method(Protocol):
-    """A frozen dataclass whose fields are its options."""
+class Peaks(Protocol):
+    """A library's scans, as far as a method needs them to rule videos out."""
+
+    def __len__(self) -> int: ...
+
+    def peaks(self, vectors: Vectors, within: Span) -> Scores:
+        """The highest cosine of each video (rows) with each vector (columns); -inf where it has no frame `within`."""
+
+
+class Method:
+    """The base of every method: a frozen dataclass whose fields are its options. These are the defaults."""
 
     name: ClassVar[str]
+    reads_pictures: ClassVar[bool] = True
+    """Whether it can search by example, and so works on a sentence's vector and not on its words."""
+    uses_contrast: ClassVar[bool] = False
 
     @property
     def parser(self) -> str:
         """How the sentence is to be taken apart: a key of `zsvmr.language.PARSERS`."""
+        return "whole"
+
+    @property
+    def gap(self) -> float | None:
+        """The most seconds between the frames of its scan. None if `sample` asks for frames in another way."""
+        return None
+
+    def unparsed(self) -> "Method":
+        """The same method with the parser "whole"."""
+        return self
 
     def sample(self, footage: Footage) -> Timeline:
         """Ask for the frames that every query needs."""
+        assert self.gap
+        return footage.scan(self.gap)
 
-    def __call__(self, request: Request) -> Answer: ...
+    def is_calibrated(self, model: str) -> bool:
+        """Whether its answers to a sentence have a confidence, given the encoder's identity."""
+        return False
+
+    def ceilings(self, question: Question, library: Peaks) -> Scores:
+        """For each video, a score that no answer from its first sample will pass."""
+        return np.full(len(library), np.inf)
+
+    def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
+        """Answer from a `timeline` that is not empty. `footage`, if it is given, may be asked for more frames."""
+        raise NotImplementedError
+
+
+def chance(log_odds: float) -> float:
+    return float(np.exp(-np.logaddexp(0, -log_odds)))
+
+
+def log_odds(chance: float) -> float:
+    with np.errstate(divide="ignore"):
+        return float(np.log(chance) - np.log1p(-chance))
 
 
 def _rounded(number: float) -> float:

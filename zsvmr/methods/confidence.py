@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from zsvmr.methods.base import Scores
 from zsvmr.methods.spans import Cells
+from zsvmr.moments import Scores
 
 CALIBRATIONS: dict[str, tuple[float, ...]] = {
     "5a8707c3cc24a039": (-4.041, 0.575, -0.713, -18.089),  # timm/ViT-B-16-SigLIP2

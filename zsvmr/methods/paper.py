@@ -5,14 +5,14 @@ timeline is a `TwoViews`. docs/paper.md lists the choices made where the paper i
 """
 
 import zlib
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import ClassVar, Literal, get_args
 
 import numpy as np
 
 from zsvmr.errors import InputError
 from zsvmr.methods import propose
-from zsvmr.methods.base import Answer, Curve, Request
+from zsvmr.methods.base import Answer, Curve, Method, Question
 from zsvmr.methods.merge import distinct, merge
 from zsvmr.methods.refine import refine
 from zsvmr.moments import Footage, Timeline, Vectors
@@ -35,7 +35,7 @@ class TwoViews(Timeline):
 
 
 @dataclass(frozen=True)
-class Paper:
+class Paper(Method):
     """The paper's method. The defaults are its constants; the other values are its ablations."""
 
     name: ClassVar[str] = "paper"
@@ -77,19 +77,20 @@ class Paper:
         """Eq. 6."""
         return "verbs" if self.bottom_up else "whole"
 
+    def unparsed(self) -> Method:
+        return replace(self, bottom_up=False)
+
     def sample(self, footage: Footage) -> Timeline:
         """Frames spread evenly over each snippet. A video with fewer frames than snippets gives each frame once."""
         count = self.snippets * self.frames_per_snippet
         times = (np.arange(count) + 0.5) * (footage.duration / count)
         return footage.look(times if self.frames_per_snippet == 1 else times.reshape(self.snippets, -1))
 
-    def __call__(self, request: Request) -> Answer:
-        timeline, query = request.timeline, request.query
-        if not len(timeline):
-            return Answer(query, ())
+    def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
+        query = question.query
         texts = [event.text for event in query.events]
-        curves = tuple(self._curve(timeline, *pair) for pair in zip(texts, request.embed(texts), strict=True))
-        return Answer(query, distinct(merge(curves), request.top), curves)
+        curves = tuple(self._curve(timeline, *pair) for pair in zip(texts, question.vectors(texts), strict=True))
+        return Answer(query, distinct(merge(curves), question.top), curves)
 
     def _curve(self, timeline: Timeline, text: str, vector: Vectors) -> Curve:
         """The loop body of Algorithm 1, for one simple query."""

@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from zsvmr.methods.base import Candidate, Scores
-from zsvmr.moments import Span, Times, Vectors
+from zsvmr.methods.base import Candidate
+from zsvmr.moments import Scores, Span, Times, Vectors
 
 ClusterSpan = Literal["timed", "hull", "runs"]
 

@@ -3,8 +3,7 @@ Vision-Language Models" (WACV 2024)."""
 
 import numpy as np
 
-from zsvmr.methods.base import Scores
-from zsvmr.moments import Vectors
+from zsvmr.moments import Scores, Vectors
 
 
 def same_moment(scores: Scores, offset: int) -> Scores:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from zsvmr.methods.base import Candidate, Scores
+from zsvmr.methods.base import Candidate
 from zsvmr.methods.spans import Cells, Indices
-from zsvmr.moments import Span, Timeline, Times, Vectors
+from zsvmr.moments import Scores, Span, Timeline, Times, Vectors
 
 Look = Callable[[Times], Timeline]
 

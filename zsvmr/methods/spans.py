@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from zsvmr.methods.base import Scores
-from zsvmr.moments import Span, Timeline
+from zsvmr.moments import Scores, Span, Timeline
 
 Indices = NDArray[np.intp]
 

@@ -13,7 +13,7 @@ from zsvmr import __version__
 from zsvmr.errors import InputError, VideoError, ZsvmrError
 from zsvmr.server import download, handoff, media, search
 from zsvmr.server.guard import Guard
-from zsvmr.server.service import Json, Service
+from zsvmr.server.service import Json, NotServed, Service
 from zsvmr.server.watcher import Stopped
 
 PAGE = {file.name: file for file in Path(__file__).with_name("page").iterdir()}
@@ -52,6 +52,8 @@ async def _failure(request: Request, error: Exception) -> Json:
         case RequestValidationError():
             first = error.errors()[0]
             return Json({"detail": f"{'.'.join(map(str, first['loc'][1:])) or 'body'}: {first['msg']}"}, 422)
+        case NotServed():
+            return Json({"detail": str(error)}, 404)
         case Stopped():
             return Json({"detail": "the server is stopping"}, 503)
     return Json({"detail": str(error)}, 422 if isinstance(error, InputError | VideoError) else 500)

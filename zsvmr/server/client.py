@@ -2,10 +2,7 @@
 
 import hmac
 import json
-import logging
-import os
 import secrets
-from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, fields, replace
@@ -15,25 +12,17 @@ from pathlib import Path
 from typing import Any
 
 from zsvmr.errors import VideoError
-from zsvmr.frames import Pixels
+from zsvmr.frames import Fit
 from zsvmr.methods import Method
-from zsvmr.moments import Moment, Progress, Step
+from zsvmr.moments import Progress
+from zsvmr.notices import notify
+from zsvmr.request import Request, Result
 from zsvmr.server.discovery import HOST, ServerInfo
-
-log = logging.getLogger(__name__)
+from zsvmr.server.wire import request_to_json, result_from_json
 
 GREETING_SECONDS = 2.0
 SILENCE_SECONDS = 5.0
 """A server that is at work says so every second."""
-
-
-@dataclass(frozen=True)
-class Search:
-    """With `pixels`, the query is that picture and `query` is its name."""
-
-    paths: tuple[Path, ...]
-    query: str
-    pixels: Pixels | None = None
 
 
 @dataclass
@@ -42,41 +31,49 @@ class Client:
 
     servers: dict[Path, ServerInfo]
     method: Method
-    limits: dict[str, Any]
     on_error: Callable[[VideoError], None]
     progress: Progress
 
-    def answers(self, searches: Sequence[Search]) -> Iterator[list[Moment] | None]:
-        """For each search its moments, or None if no video could be read. What it leaves out is for the caller to do.
+    def run_all(self, searches: Sequence[tuple[tuple[Path, ...], Request]], fit: Fit) -> Iterator[Result]:
+        """Like `Locator.run_all`. What it leaves out is for the caller to do.
 
         Notices and errors are held back until their search is done, so that none is shown twice if it never is.
         """
-        if not all(_can_retype(search.paths) for search in searches):
+        if not all(_can_retype(paths) for paths, _ in searches):
             return
-        waiting, held = list(searches), list[tuple[str, str]]()
-        for kind, value in self._events(searches):
+        options = [each.name for each in fields(self.method) if "help" in each.metadata]  # type: ignore[arg-type]
+        body = {
+            "method": self.method.name,
+            "options": {name: getattr(self.method, name) for name in options},
+            "searches": [
+                {"paths": [str(path.absolute()) for path in paths], "request": request_to_json(request, fit)}
+                for paths, request in searches
+            ],
+        }
+        waiting, errors = [paths for paths, _ in searches], []
+        for kind, value in self._events(json.dumps(body).encode()):
             if kind == "progress":
                 self.progress(*value)
-            elif kind in ("notice", "error"):
-                held.append((kind, value))
-            elif kind == "moments":
-                paths = waiting.pop(0).paths
-                for level, message in held:
-                    if level == "error":
-                        self.on_error(VideoError(*_as_typed(message, paths).split(": ", 1)))
-                    else:
-                        log.warning("%s", _as_typed(message, paths))
-                held.clear()
-                yield None if value is None else [_moment(each, paths) for each in value]
+            elif kind == "error":
+                errors.append(value)
+            elif kind == "result":
+                paths, result = waiting.pop(0), result_from_json(value)
+                for path, reason in errors:
+                    self.on_error(VideoError(_as_typed(Path(path), paths), reason))
+                for notice in result.notices:
+                    notify(notice.kind, notice.text, notice.path and _as_typed(notice.path, paths))
+                errors.clear()
+                moments = [replace(each, video=str(_as_typed(Path(each.video), paths))) for each in result.moments]
+                yield replace(result, moments=moments)
 
-    def _events(self, searches: Sequence[Search]) -> Iterator[list[Any]]:
+    def _events(self, body: bytes) -> Iterator[list[Any]]:
         """What the first server that takes the batch has to say, for as long as it says it."""
         for path, info in list(self.servers.items()):
             accepted = False
             try:
                 with closing(_connect(info)) as connection:
                     headers = {"Authorization": f"Bearer {info.token}"}
-                    connection.request("POST", "/api/handoff", self._handoff(searches), headers)
+                    connection.request("POST", "/api/handoff", body, headers)
                     with connection.getresponse() as response:
                         if accepted := response.status == 200:
                             yield from map(json.loads, response)
@@ -87,23 +84,6 @@ class Client:
                         path.unlink()
             if accepted:
                 return
-
-    def _handoff(self, searches: Sequence[Search]) -> bytes:
-        options = [each.name for each in fields(self.method) if "help" in each.metadata]  # type: ignore[arg-type]
-        handoff = {
-            "method": self.method.name,
-            "options": {name: getattr(self.method, name) for name in options},
-            "limits": self.limits,
-            "searches": [
-                {
-                    "paths": [str(path.absolute()) for path in search.paths],
-                    "query": search.query,
-                    "pixels": None if search.pixels is None else b64encode(search.pixels.tobytes()).decode(),
-                }
-                for search in searches
-            ],
-        }
-        return json.dumps(handoff).encode()
 
 
 def _connect(info: ServerInfo) -> HTTPConnection:
@@ -124,20 +104,10 @@ def _connect(info: ServerInfo) -> HTTPConnection:
     return connection
 
 
-def _moment(sent: dict[str, Any], paths: Sequence[Path]) -> Moment:
-    steps = tuple(Step(**step) for step in sent["steps"])
-    return replace(Moment(**sent), video=_as_typed(sent["video"], paths), steps=steps)
-
-
-def _as_typed(text: str, paths: Sequence[Path]) -> str:
-    """The server was given absolute paths. Put the one that `text` starts with back into the form that was typed."""
-    for path in paths:
-        whole = str(path.absolute())
-        if text == whole or text.startswith(f"{whole}: "):
-            return f"{path}{text[len(whole) :]}"
-        if text.startswith(folder := whole.rstrip(os.sep) + os.sep):
-            return str(path / "_")[:-1] + text[len(folder) :]
-    return text
+def _as_typed(found: Path, paths: Sequence[Path]) -> Path:
+    """The server was given absolute paths. Put the one that holds `found` back into the form that was typed."""
+    holders = (path for path in paths if found.is_relative_to(path.absolute()))
+    return next((path / found.relative_to(path.absolute()) for path in holders), found)
 
 
 def _can_retype(paths: Sequence[Path]) -> bool:

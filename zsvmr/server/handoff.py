@@ -4,23 +4,19 @@ import asyncio
 import json
 import threading
 import time
-from base64 import b64decode
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from zsvmr.errors import ZsvmrError
-from zsvmr.locator import Picture
 from zsvmr.methods import METHODS
-from zsvmr.server.notices import relaying_notices
 from zsvmr.server.service import Service, ServiceOf
 from zsvmr.server.watcher import Stopped
+from zsvmr.server.wire import request_from_json, result_to_json
 
 BEAT_SECONDS = 1.0
 BUSY_SECONDS = 0.01
@@ -37,8 +33,10 @@ class Handoff:
         self.service = service
         try:
             sent = json.loads(body)
-            self.method, self.limits = METHODS[sent["method"]](**sent["options"]), dict(sent["limits"])
-            self.searches = [(tuple(map(Path, each["paths"])), self._query(each)) for each in sent["searches"]]
+            self.method, fit = METHODS[sent["method"]](**sent["options"]), service.locator.encoder.fit
+            self.searches = [
+                (tuple(map(Path, each["paths"])), request_from_json(each["request"], fit)) for each in sent["searches"]
+            ]
             served = all(map(service.served.covers, {paths for paths, _ in self.searches}))
         except (ValueError, TypeError, KeyError, RecursionError, OSError):
             raise HTTPException(400, "not a hand-off from zsvmr locate") from None
@@ -46,22 +44,11 @@ class Handoff:
             raise HTTPException(403, "outside the served paths")
 
     def run(self, send: Send) -> None:
-        """The steps of `cli.searcher.Searcher`. A new locator remembers no query, and so repeats every notice."""
+        """A new locator remembers no query, and so repeats every notice."""
         locator = self.service.new_locator(self.method, lambda *state: send("progress", state))
-        library = cache(lambda paths: locator.library(paths, on_error=lambda error: send("error", str(error))))
-        with self.service.watcher.paused(), relaying_notices(partial(send, "notice")):
-            if len(self.searches) > 1:
-                locator.prepare(query for _, query in self.searches if isinstance(query, str))
-            for paths, query in self.searches:
-                locator.check(query, **self.limits)
-                moments = locator.search(library(paths), query, **self.limits)
-                send("moments", [moment.to_json() for moment in moments] if len(library(paths)) else None)
-
-    def _query(self, search: dict[str, Any]) -> str | Picture:
-        if search["pixels"] is None:
-            return str(search["query"])
-        fit, pixels = self.service.locator.encoder.fit, np.frombuffer(b64decode(search["pixels"]), np.uint8)
-        return Picture(str(search["query"]), pixels.reshape(fit.height, fit.width, 3))
+        with self.service.watcher.paused():
+            for result in locator.run_all(self.searches, lambda error: send("error", [str(error.path), error.reason])):
+                send("result", result_to_json(result))
 
 
 @router.get("/api/hello")

@@ -2,11 +2,10 @@
 
 import asyncio
 import os
-from contextlib import suppress
 from typing import Annotated, Any
 
 import numpy as np
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from zsvmr import __version__
@@ -16,6 +15,7 @@ from zsvmr.export import FORMATS
 from zsvmr.locator import Picture
 from zsvmr.methods.base import Curve
 from zsvmr.moments import Moment
+from zsvmr.request import Request
 from zsvmr.server.service import Json, Service, ServiceOf
 from zsvmr.server.watcher import Snapshot
 from zsvmr.store.files import Video
@@ -119,21 +119,15 @@ async def videos(
 
 def _search(service: Service, asked: Limited) -> tuple[list[Moment], Snapshot]:
     """Files may have changed since the folders were last listed, and no answer should come from one that has."""
-    query = asked.query(service)
     start, end = (None if time is None else parse_time(time) for time in (asked.start, asked.end))
-
-    def attempt() -> tuple[list[Moment], Snapshot]:
-        snapshot = service.watcher.snapshot
-        limits: dict[str, Any] = {"top": asked.top, "min_confidence": asked.min_confidence, "start": start, "end": end}
-        return service.locator.search(snapshot.library, query, **limits), snapshot
-
-    with suppress(HTTPException):
-        moments, snapshot = attempt()
-        for name in {moment.video for moment in moments}:
-            service.footage(name)
+    request = Request.of(asked.query(service), top=asked.top, min_confidence=asked.min_confidence, start=start, end=end)
+    snapshot = service.watcher.snapshot
+    moments = service.locator.run(snapshot.library, request).moments
+    if all(map(service.is_current, {moment.video for moment in moments})):
         return moments, snapshot
     service.watcher.refresh()
-    return attempt()
+    snapshot = service.watcher.snapshot
+    return service.locator.run(snapshot.library, request).moments, snapshot
 
 
 def _describe(service: Service, video: Video) -> dict[str, Any]:
@@ -155,4 +149,4 @@ def _thinned(curve: Curve) -> dict[str, Any]:
     parts = np.array_split(np.arange(len(curve.times)), min(len(curve.times), CURVE_POINTS))
     kept = [part[curve.scores[part].argmax()] for part in parts]
     times, scores = curve.times[kept].round(3), curve.scores[kept].astype(float).round(5)
-    return {"text": curve.text, "times": times.tolist(), "scores": scores.tolist()}
+    return {"text": curve.text or "the picture", "times": times.tolist(), "scores": scores.tolist()}

@@ -5,14 +5,14 @@ import json
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from fastapi import Depends, HTTPException, Query, Request
+from fastapi import Depends, Query, Request
 from fastapi.responses import JSONResponse
 
-from zsvmr.errors import VideoError
+from zsvmr.errors import VideoError, ZsvmrError
 from zsvmr.locator import Locator
 from zsvmr.methods import Method
 from zsvmr.moments import Progress
@@ -27,6 +27,10 @@ Result = TypeVar("Result")
 
 SEARCHERS = 4
 """More requests than this wait their turn, so that memory does not grow with the number of clients."""
+
+
+class NotServed(ZsvmrError):
+    """A request names a video that the library does not hold as it is now."""
 
 
 class Service:
@@ -75,12 +79,17 @@ class Service:
         """The only way from a name in a request to a file. A name is looked up, and never opened as a path."""
         found = self.watcher.snapshot.videos.get(name)
         if found is None or self.served.outside([found.video.path]):
-            raise HTTPException(404, "no such video in the library")
+            raise NotServed("no such video in the library")
         try:
             found.video.check()
         except VideoError:
-            raise HTTPException(404, f"{found.video.path}: changed or moved since it was indexed") from None
+            raise NotServed(f"{found.video.path}: changed or moved since it was indexed") from None
         return found
+
+    def is_current(self, name: str) -> bool:
+        with suppress(NotServed):
+            return bool(self.footage(name))
+        return False
 
 
 class Json(JSONResponse):

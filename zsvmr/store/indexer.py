@@ -168,7 +168,7 @@ class Indexer:
 
 
 @dataclass(frozen=True, eq=False)
-class StoredFootage:
+class StoredFootage(Footage):
     """One video as `Footage`. Its scan at `gap` may be at hand already, in `loaded`."""
 
     indexer: Indexer

@@ -1,4 +1,4 @@
-"""Many videos at once: find the few that are worth a method's time."""
+"""Many videos at once: their scans, and the best frame of each."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from zsvmr.moments import Span, Times, Vectors
+from zsvmr.moments import Scores, Span, Times, Vectors
 from zsvmr.store.files import OnError, Video, first_copies
 from zsvmr.store.indexer import Indexer, Sampling, StoredFootage
 from zsvmr.store.scans import LoadedScans
@@ -48,18 +48,16 @@ class Library:
         """How much video there is to search."""
         return sum(max(0.0, min(each.duration, within.end) - within.start) for each in self.footage)
 
-    def shortlist(self, queries: Vectors, count: int, within: Span) -> list[StoredFootage]:
-        """The `count` videos whose best frames for the query vectors add up highest. All, if there is no scan."""
-        if self.loaded is None or len(self) <= count:
-            return list(self.footage)
+    def peaks(self, vectors: Vectors, within: Span) -> Scores:
+        """See `methods.base.Peaks`."""
+        assert self.loaded
         runs, starts, owners, times = self._layout
-        scores = np.concatenate([self.loaded.pack[run] @ query for query in queries for run in runs])
-        scores = scores.reshape(len(queries), -1)
-        gap = self.footage[0].gap or 0
+        scores = np.concatenate([self.loaded.pack[run] @ vector for vector in vectors for run in runs])
+        scores, gap = scores.reshape(len(vectors), -1), self.footage[0].gap or 0
         scores[:, (times < within.start - gap) | (times > within.end + gap)] = -np.inf
-        peaks = np.full((len(self), len(queries)), -np.inf, np.float32)
+        peaks = np.full((len(self), len(vectors)), -np.inf)
         np.maximum.at(peaks, owners, np.maximum.reduceat(scores, starts, axis=1).T)
-        return [self.footage[index] for index in sorted(np.argsort(-peaks.sum(axis=1), kind="stable")[:count])]
+        return peaks
 
     @cached_property
     def _layout(self) -> tuple[list[slice], NDArray[np.intp], NDArray[np.intp], Times]:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from zsvmr.errors import InputError, ModelError
 from zsvmr.language.query import Query
-from zsvmr.methods.base import Request
+from zsvmr.methods.base import Question
 from zsvmr.methods.man import DIDEMO, Design, Man
 from zsvmr.methods.man.inputs import cut_clips, make_sample
 from zsvmr.methods.man.network import Network
@@ -28,7 +28,7 @@ def timeline(count, start=0.0, width=4):
 def answer(frames, text="a cat", top=5, **design):
     torch.manual_seed(0)
     man = Man(Network(Design(**SMALL | design), 4, 3), words, "cats.safetensors")
-    return man(Request(frames, Query.whole(text), lambda texts: np.eye(4, dtype=np.float32)[:1], top=top))
+    return man(Question(Query.whole(text), lambda texts: np.eye(4, dtype=np.float32)[:1], top=top), frames)
 
 
 def test_frames_that_share_a_clip_are_averaged():
@@ -94,7 +94,7 @@ def test_features_of_the_same_width_from_another_model_get_a_notice(caplog):
     man.network.clip_input.mean[0] = 0.7
     for axis, noticed in (0, False), (1, True):
         frames = Timeline(np.array([0.5]), np.eye(4, dtype=np.float32)[[axis]], Span(0, 1))
-        man(Request(frames, Query.whole("a cat"), None))
+        man(Question(Query.whole("a cat"), None), frames)
         assert ("unlike those it was trained on" in caplog.text) == noticed
 
 

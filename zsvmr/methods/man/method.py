@@ -7,7 +7,7 @@ import numpy as np
 
 from zsvmr.encoders.devices import taking_turns
 from zsvmr.errors import ModelError
-from zsvmr.methods.base import Answer, Candidate, Curve, Graph, Request
+from zsvmr.methods.base import Answer, Candidate, Curve, Graph, Method, Question
 from zsvmr.methods.man.inputs import WordVectors, cut_clips, is_cut, make_sample
 from zsvmr.methods.merge import distinct
 from zsvmr.moments import Footage, Span, Timeline
@@ -23,32 +23,26 @@ _CLEAR_DIRECTION, _STRANGE = 0.3, 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Man:
+class Man(Method):
     """`checkpoint.load_man` makes one from a checkpoint. `origin` names the checkpoint in messages."""
 
     name: ClassVar[str] = "man"
+    reads_pictures: ClassVar[bool] = False
 
     network: "Network"
     words: WordVectors
     origin: str = "the network"
 
     @property
-    def parser(self) -> str:
-        return "whole"
-
-    @property
     def gap(self) -> float:
         return self.network.design.gap
 
-    def sample(self, footage: Footage) -> Timeline:
-        return footage.scan(self.gap)
-
-    def __call__(self, request: Request) -> Answer:
-        timeline, query, design = request.timeline, request.query, self.network.design
-        if not len(timeline) or not timeline.extent.length:
+    def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
+        query, design = question.query, self.network.design
+        if not timeline.extent.length:
             return Answer(query, ())
         self._check(timeline, query.text)
-        sample = make_sample(cut_clips(timeline, design), query.text, design, self.words, request.embed)
+        sample = make_sample(cut_clips(timeline, design), query.text, design, self.words, question.embed)
         (scores,), (edges,) = self.network.predict([sample])
 
         # A fixed window can reach past the end of the video.
@@ -56,7 +50,7 @@ class Man:
         kept = [number for number, span in enumerate(spans) if span.start < end]
         proposals = [Candidate(Span(spans[at].start, min(spans[at].end, end)), float(scores[at])) for at in kept]
         # DiDeMo ranks all of its fixed moments, however much they overlap.
-        best = distinct(proposals, request.top, max_iou=1.0 if design.seconds else _NEAR_DUPLICATE_IOU)
+        best = distinct(proposals, question.top, max_iou=1.0 if design.seconds else _NEAR_DUPLICATE_IOU)
         graph = Graph(tuple(each.span for each in proposals), edges[np.ix_(kept, kept)].astype(np.float64))
         return Answer(query, best, (_curve(query.text, timeline, proposals),), graph if design.cells else None)
 

@@ -1,0 +1,71 @@
+"""The one path from a request to moments: ask the method about as few videos as give the exact answer."""
+
+import heapq
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from zsvmr.errors import VideoError
+from zsvmr.methods.base import Answer, Candidate, Method, Question
+from zsvmr.moments import Footage, Scores
+from zsvmr.notices import notify
+
+SECOND_LOOKS = 2
+"""In a library, the videos with the best answers get a second look."""
+
+
+def answer(method: Method, question: Question, footage: Footage, *, look: bool) -> Answer:
+    """The method's candidates in one video. Without `look`, it gets no frames beyond those of its first sample."""
+    timeline = method.sample(footage).within(question.within)
+    if not len(timeline):
+        return Answer(question.query, ())
+    if look:
+        try:
+            return method(question, timeline, footage)
+        except VideoError as error:
+            notify("out_of_reach", f"{error.reason}, so the answer comes from the first scan alone", error.path)
+    return method(question, timeline)
+
+
+class Ranking:
+    """The best candidates of many videos, by branch and bound.
+
+    Videos are asked in falling order of their `ceilings`, until no other can reach the list. No score depends on how
+    long that list is, so neither do its first entries.
+    """
+
+    def __init__(self, method: Method, question: Question, footage: Sequence[Footage], ceilings: Scores) -> None:
+        self.method, self.question, self.footage, self.ceilings = method, question, footage, ceilings
+        self.answers: dict[int, Answer] = {}
+
+    def best(self) -> list[tuple[int, Candidate]]:
+        """Up to `question.top` candidates, best first, each with the number of its video."""
+        for index in self._leaders():
+            self.answers[index] = answer(self.method, self.question, self.footage[index], look=True)
+        self._ask_until_sure(self.question.top, self.question.top, self.question.least_score)
+        found = [(index, each) for index in sorted(self.answers) for each in self.answers[index].candidates]
+        found.sort(key=lambda pair: -pair[1].score)
+        return [pair for pair in found if pair[1].score >= self.question.least_score][: self.question.top]
+
+    def _leaders(self) -> list[int]:
+        if len(self.footage) <= SECOND_LOOKS:
+            return list(range(len(self.footage)))
+        self._ask_until_sure(SECOND_LOOKS, 1, -math.inf)
+        scores = {index: each.candidates[0].score for index, each in sorted(self.answers.items()) if each.candidates}
+        return heapq.nlargest(SECOND_LOOKS, scores, key=scores.__getitem__)
+
+    def _ask_until_sure(self, count: int, from_each: int, least: float) -> None:
+        """Go on until the `count` best scores above `least` are known, taking at most `from_each` from a video."""
+        known = [each.score for found in self.answers.values() for each in found.candidates[:from_each]]
+        best = sorted([least] * count + known)[-count:]
+        for index in np.argsort(-self.ceilings, kind="stable").tolist():
+            if self.ceilings[index] < best[0]:
+                return
+            if index not in self.answers:
+                found = answer(self.method, self.question, self.footage[index], look=False)
+                capped = tuple(each.at_most(self.ceilings[index]) for each in found.candidates)
+                self.answers[index] = replace(found, candidates=capped, curves=())
+                for each in capped[:from_each]:
+                    heapq.heappushpop(best, each.score)
