@@ -16,6 +16,7 @@ def store_path(tmp_path_factory, monkeypatch):
     """Every test has a store of its own."""
     folder = tmp_path_factory.mktemp("cache") / "store"
     monkeypatch.setenv("ZSVMR_CACHE", str(folder))
+    monkeypatch.setenv("ZSVMR_DATA", str(folder.with_name("data")))
     return folder
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -9,6 +10,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from zsvmr.calibrations import find_calibration
 from zsvmr.clock import format_time
 from zsvmr.encoders import DEFAULT_MODEL, Encoder, open_encoder
 from zsvmr.encoders.base import Contrasting
@@ -17,12 +19,14 @@ from zsvmr.errors import InputError, VideoError
 from zsvmr.folders import store_folder
 from zsvmr.frames import Fit, Frame
 from zsvmr.language import PARSERS, check_query
+from zsvmr.language.every import take_every
 from zsvmr.language.query import Query
 from zsvmr.methods import METHODS, Adaptive, Method
 from zsvmr.methods.base import Answer, Question, log_odds
+from zsvmr.methods.confidence import Calibration
 from zsvmr.moments import Footage, Moment, Progress, Span, Timeline, no_progress
 from zsvmr.notices import collecting, notify
-from zsvmr.request import Request, Result
+from zsvmr.request import LIKELY, MAX_TOP, USUAL_TOP, Request, Result
 from zsvmr.search import Ranking, answer
 from zsvmr.store.files import OnError
 from zsvmr.store.indexer import Indexer, Sampling, StoredFootage, reraise
@@ -102,13 +106,24 @@ class Locator:
         if not len(library):
             return Result([], 0)
         with collecting() as notices:
-            question = replace(self._question(request), seconds=library.seconds(request.within))
+            request = self._read_wishes(request)
+            top = request.top or (sys.maxsize - MAX_TOP if request.all else USUAL_TOP)
+            question = self._question(request, top + MAX_TOP * (request.min_confidence is not None))
+            question = replace(question, seconds=library.seconds(request.within))
             ranking = Ranking(self.method, question, library.footage, self.method.ceilings(question, library))
-            found, moments = ranking.best(), []
-            for rank, (index, candidate) in enumerate(found, 1):
-                video = library.footage[index].video
-                moments.append(candidate.as_moment(str(video.path), request.name, rank))
-        return Result(moments, len(library), ranking.answers[found[0][0]].curves if found else (), tuple(notices))
+            found = ranking.best()
+            if more := max(0, len(found) - top):
+                count = f"{more:,} or more" if more == MAX_TOP else str(more)
+                notify("results", f"--top leaves out {count} with a confidence of {request.min_confidence:g} or more")
+            ranked = [(index, each, rank) for rank, (index, each) in enumerate(ranking.finished(found[:top]), 1)]
+        if request.all:
+            ranked.sort(key=lambda entry: (entry[0], entry[1].span))
+        moments = []
+        for index, candidate, rank in ranked:
+            video = library.footage[index].video
+            moments.append(candidate.as_moment(str(video.path), request.name, rank))
+        curves = ranking.answers[found[0][0]].curves if found else ()
+        return Result(moments, len(library), curves, tuple(notices), request.all, more)
 
     def index(self, paths: Paths, *, ray: str | None = None) -> IndexReport:
         """Encode what is new or changed, here or on the Ray cluster at `ray`. No bad file stops it."""
@@ -134,14 +149,16 @@ class Locator:
             picture.fitted(Fit(1, 1))
         if request.like and not self.method.reads_pictures:
             raise InputError(f"method {self.method.name} reads words, and cannot search with a picture")
-        if request.min_confidence is not None and not (request.sentence and self.is_calibrated):
+        if (request.all or request.min_confidence is not None) and not (request.sentence and self.calibration):
             what = f"{self.method.name} with {self.encoder.name}" if request.sentence else "a picture"
-            raise InputError(f"min-confidence cannot be used: confidence is not calibrated for {what}")
+            advice = "; `zsvmr calibrate` fits one" * bool(request.sentence and self.method.can_calibrate)
+            option = "all" if request.all else "min-confidence"
+            raise InputError(f"{option} cannot be used: confidence is not calibrated for {what}{advice}")
 
     @property
-    def is_calibrated(self) -> bool:
-        """Whether answers to a sentence have a confidence."""
-        return self.method.is_calibrated(self.encoder.identity)
+    def calibration(self) -> Calibration | None:
+        """What gives answers to a sentence a confidence."""
+        return find_calibration(self.encoder.identity) if self.method.can_calibrate else None
 
     def footage(self, path: str | os.PathLike[str]) -> StoredFootage:
         """One video behind the store. Frames are encoded when they are asked for."""
@@ -165,7 +182,7 @@ class Locator:
     def answer(self, footage: Footage, query: str | Picture, *, top: int = 5) -> Answer:
         """The method's candidates for one video, with the trace of how it found them."""
         self.check(request := Request.of(query, top=top))
-        return answer(self.method, self._question(request), footage, look=True)
+        return answer(self.method, self._question(request, top), footage, look=True)
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Encode many queries in one batch, ahead of asking them. Bad ones are left to fail when they are asked."""
@@ -181,17 +198,26 @@ class Locator:
     def _sampling(self) -> Sampling:
         return self.method.gap or self.method.sample
 
-    def _question(self, request: Request) -> Question:
+    def _read_wishes(self, request: Request) -> Request:
+        """The request with the options that its sentence puts into words, and with their defaults."""
+        if request.sentence and take_every(request.sentence)[1]:
+            if self.calibration:
+                request = replace(request, all=True)
+            else:
+                notify("query", "listing every occurrence needs a confidence, so these are only the best moments")
+        return replace(request, min_confidence=LIKELY) if request.all and request.min_confidence is None else request
+
+    def _question(self, request: Request, top: int) -> Question:
         encoder, least = self.encoder, log_odds(request.min_confidence or 0)
-        question = Question(Query.whole(""), self._embed, request.top, within=request.within, least_score=least)
+        question = Question(Query.whole(""), self._embed, top, within=request.within, least_score=least)
         if request.like:
             question = replace(
                 question, like=encoder.encode_frames([each.fitted(encoder.fit) for each in request.like])
             )
         if request.sentence:
             query = _parse(self.method.parser, check_query(request.sentence))
-            contrast = encoder.contrast() if self.method.uses_contrast and isinstance(encoder, Contrasting) else None
-            question = replace(question, query=query, contrast=contrast, model=encoder.identity)
+            contrast = encoder.contrast() if self.method.can_calibrate and isinstance(encoder, Contrasting) else None
+            question = replace(question, query=query, contrast=contrast, calibration=self.calibration)
         return question
 
 
@@ -203,7 +229,7 @@ def locate(paths: Paths, query: str | Picture, *, on_error: OnError | None = Non
 
 @lru_cache(maxsize=2048)
 def _parse(parser: str, text: str) -> Query:
-    return PARSERS[parser](text)
+    return PARSERS[parser](take_every(text)[0])
 
 
 def _method(method: str | Method, effort: str | None) -> Method:

@@ -34,6 +34,8 @@ def moment_from_json(fields: Any, position: int = 1) -> Moment:
         steps=tuple(map(_step, _field(fields, "steps", list, "a list") or ())),
         id=_field(fields, "id", (str, int), "text or a whole number"),
         track=_index(fields, "track"),
+        source=_field(fields, "source", str, "text") or "picture",
+        said=_field(fields, "said", str, "text"),
     )
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Times = NDArray[np.float64]
 Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
+
+SourceName = Literal["picture", "speech", "both", "motion"]
 
 Progress = Callable[[str, float, float], None]
 """Called with a task's name, the work done and the work in all (0 if unknown). Done >= total > 0 ends the task."""
@@ -62,7 +64,7 @@ class Moment:
 
     `score` orders the answers to one query. `confidence` estimates the chance that the event is really
     there, and is None where the model or method has no calibration. `track` is set where the file has several
-    moving pictures, and counts them from 0.
+    moving pictures, and counts them from 0. `said` holds the words, where the match is in speech.
     """
 
     video: str
@@ -75,6 +77,8 @@ class Moment:
     steps: tuple[Step, ...] = ()
     id: str | int | None = None
     track: int | None = None
+    source: SourceName = "picture"
+    said: str | None = None
 
     @property
     def span(self) -> Span:
@@ -84,8 +88,7 @@ class Moment:
         """The object that the command line and the HTTP API print."""
         fields = asdict(self) | {"steps": [asdict(step) for step in self.steps]}
         label = fields.pop("id")
-        if self.track is None:
-            del fields["track"]
+        fields = {name: value for name, value in fields.items() if value is not None or name == "confidence"}
         return fields if label is None else {"id": label} | fields
 
 

@@ -26,7 +26,7 @@ def answer(method: Method, question: Question, footage: Footage, *, look: bool) 
             return method(question, timeline, footage)
         except VideoError as error:
             notify("out_of_reach", f"{error.reason}, so the answer comes from the first scan alone", error.path)
-    return method(question, timeline)
+    return method(replace(question, second_look=False), timeline, footage)
 
 
 class Ranking:
@@ -59,13 +59,17 @@ class Ranking:
     def _ask_until_sure(self, count: int, from_each: int, least: float) -> None:
         """Go on until the `count` best scores above `least` are known, taking at most `from_each` from a video."""
         known = [each.score for found in self.answers.values() for each in found.candidates[:from_each]]
-        best = sorted([least] * count + known)[-count:]
+        best = sorted(known)[-count:]
         for index in np.argsort(-self.ceilings, kind="stable").tolist():
-            if self.ceilings[index] < best[0]:
+            if self.ceilings[index] < max(least, best[0] if len(best) == count else least):
                 return
             if index not in self.answers:
                 found = answer(self.method, self.question, self.footage[index], look=False)
                 capped = tuple(each.at_most(self.ceilings[index]) for each in found.candidates)
                 self.answers[index] = replace(found, candidates=capped, curves=())
                 for each in capped[:from_each]:
-                    heapq.heappushpop(best, each.score)
+                    (heapq.heappushpop if len(best) == count else heapq.heappush)(best, each.score)
+
+    def finished(self, found: Sequence[tuple[int, Candidate]]) -> list[tuple[int, Candidate]]:
+        """The candidates that will be shown, after the work that only they are worth."""
+        return list(found)

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from tests.fakes import COLOURS, write_colour_video
-from zsvmr import Moment, Step, __version__
+from zsvmr import Moment, Result, Step, __version__
 from zsvmr.cli.results import print_table
 
 WITH_COLOURS = (
@@ -36,7 +36,7 @@ def test_json_lines_follow_the_contract(cli, colours, videos):
     result = cli("locate", videos, "something blue", "--top", 2)
     first, second = moments(result)
     assert (result.exit_code, result.stderr) == (0, "")
-    assert list(first) == ["video", "query", "rank", "start", "end", "score", "confidence", "steps"]
+    assert list(first) == ["video", "query", "rank", "start", "end", "score", "confidence", "steps", "source"]
     assert (first["video"], first["rank"], second["rank"], spans(result)[0]) == (str(videos / "b.mp4"), 1, 2, (4, 12))
     assert first["score"] > second["score"]
     assert first["steps"] == [{"text": "something blue", "start": first["start"], "end": first["end"]}]
@@ -110,9 +110,9 @@ def test_standard_input_is_answered_line_by_line_and_a_closed_pipe_is_quiet(vide
 
 def test_the_table_doubts_aloud_and_keeps_text_as_text(capsys):
     steps = (Step("one", 1, 2), Step("two", 3, 4))
-    print_table("[red]x\x1b[2J", [Moment("a.mp4", "x", 1, 61, 3700, 1.0, 0.2, steps)], many_videos=False)
+    print_table("[red]x\x1b[2J", Result([Moment("a.mp4", "x", 1, 61, 3700, 1.0, 0.2, steps)], 1), many_videos=False)
     table = capsys.readouterr().out
-    assert all(part in table for part in ("[red]x\\x1b[2J", "1:01.0", "1:01:40.0", "20%", "two"))
+    assert all(part in table for part in ("[red]x\\x1b[2J", "1:01.0", "1:01:40.0", "unlikely 20%", "two"))
     assert "probably not in this video" in table
 
 

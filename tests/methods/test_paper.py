@@ -136,7 +136,7 @@ def test_one_set_of_features_clusters_and_another_scores():
 
 @pytest.mark.filterwarnings("error")
 @given(
-    st.text("abc", max_size=12),
+    st.text("abc", min_size=1, max_size=12),
     st.sampled_from(["kmeans", "random", "sliding", "abrupt"]),
     st.sampled_from(["timed", "hull", "runs"]),
     st.integers(1, 8),
@@ -145,7 +145,7 @@ def test_any_timeline_gets_a_repeatable_answer_within_it(letters, proposals, clu
     method = Paper(proposals=proposals, cluster_span=cluster_span, k=k)
     found = ask(method, timeline_of(letters), "a", "b").candidates
     assert found == ask(replace(method), timeline_of(letters), "a", "b").candidates
-    assert bool(found) == bool(letters)
+    assert found
     assert all(0 <= each.span.start < each.span.end <= len(letters) for each in found)
 
 

@@ -105,7 +105,6 @@ def test_what_the_server_does_not_serve_runs_by_itself(server, colours, compare,
         ["videos", "red", "--precision", "fp32"],
         ["videos", "red", "--exact"],
         ["videos", "red", "--decoder", "decord"],
-        ["videos", "red", "--top", 0],
         ["videos", "red", "--k", 3],
         ["videos", "--image", "private.mp4"],
     ]:

@@ -28,7 +28,8 @@ EXIT_NOTHING, EXIT_ERROR = 1, 2
     "--queries", metavar="FILE", type=click.Path(readable=False), help="One query a line; - is standard input."
 )
 @click.option("--image", metavar="FILE", type=click.Path(readable=False), help="Search with a picture.")
-@click.option("--top", default=5, show_default=True, help="Moments for each query.")
+@click.option("--top", type=int, help="Moments for each query.  [default: 5; no limit with --all]")
+@click.option("--all", is_flag=True, help="Every occurrence at a confidence of 0.5 or more, in order of time.")
 @click.option("--min-confidence", type=float, help="Leave out less certain moments (0 to 1). Exit 1 if none is left.")
 @click.option("--from", "start", type=Time(), help="Search from here: seconds or h:mm:ss.")
 @click.option("--to", "end", type=Time(), help="Search up to here.")
@@ -66,7 +67,7 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
                         print_json([replace(moment, id=asked.id) for moment in result.moments])
                     else:
                         many = asked.video is not None or len(paths) > 1 or paths[0].is_dir()
-                        print_table(asked.query, result.moments, many_videos=many)
+                        print_table(asked.query, result, many_videos=many)
     if queries not in (None, "-") and not asked_any:
         raise InputError(f"{queries}: no queries in this file")
     if failed or (asked_any and not found):

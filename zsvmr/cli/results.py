@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from zsvmr.cli.console import printable
 from zsvmr.clock import format_time
 from zsvmr.moments import Moment
-
-DOUBTFUL = 0.5
+from zsvmr.request import LIKELY, Result
 
 
 def print_json(moments: Sequence[Moment]) -> None:
@@ -16,10 +15,11 @@ def print_json(moments: Sequence[Moment]) -> None:
     sys.stdout.flush()
 
 
-def print_table(query: str, moments: Sequence[Moment], *, many_videos: bool) -> None:
+def print_table(query: str, result: Result, *, many_videos: bool) -> None:
     from rich.console import Console
     from rich.table import Table
 
+    moments = result.moments
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(printable(query), style="bold")
     confidences = [moment.confidence for moment in moments if moment.confidence is not None]
@@ -31,11 +31,15 @@ def print_table(query: str, moments: Sequence[Moment], *, many_videos: bool) -> 
         table.add_column(heading, overflow="fold")
     for moment in moments:
         cells = [str(moment.rank), format_time(moment.start), format_time(moment.end), f"{moment.score:.2f}"]
-        cells += [f"{moment.confidence or 0:.0%}"] * bool(confidences) + [printable(moment.video)] * many_videos
+        is_unlikely = moment.confidence is not None and moment.confidence < LIKELY
+        cells += ["unlikely " * is_unlikely + f"{moment.confidence or 0:.0%}"] * bool(confidences)
+        cells += [printable(moment.video)] * many_videos
         steps = (f"{format_time(step.start)}-{format_time(step.end)} {printable(step.text)}" for step in moment.steps)
-        is_doubtful = moment.confidence is not None and moment.confidence < DOUBTFUL
-        table.add_row(*cells, *["\n".join(steps)] * has_steps, style="dim" if is_doubtful else None)
+        table.add_row(*cells, *["\n".join(steps)] * has_steps, style="dim" if is_unlikely else None)
     console.print(table if moments else "Nothing found.")
-    if confidences and max(confidences) < DOUBTFUL:
+    if result.is_every:
+        count = len(moments) + result.more
+        console.print(f"{count:,} occurrence{'s' * (count != 1)}", style="bold")
+    if confidences and max(confidences) < LIKELY:
         console.print(f"This is probably not in {'these videos' if many_videos else 'this video'}.", style="yellow")
     console.print()

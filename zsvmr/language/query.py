@@ -37,3 +37,8 @@ class Query:
     def whole(cls, text: str) -> "Query":
         """The sentence as one event."""
         return cls(text, (Event(text),))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it says nothing of time."""
+        return len(self.events) == 1 and not self.events[0].ordinal and not self.events[0].place

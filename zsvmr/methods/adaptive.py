@@ -1,19 +1,21 @@
 """The default method: the stages of Luo et al. (parse, score, refine, propose, merge) for videos of any length."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from zsvmr.errors import InputError
+from zsvmr.language.query import Event
 from zsvmr.methods.arrange import Costs, arrange
-from zsvmr.methods.base import Answer, Candidate, Curve, Method, Question, log_odds
-from zsvmr.methods.confidence import CALIBRATIONS, confidences, signs
+from zsvmr.methods.base import Answer, Candidate, Curve, Method, Peaks, Question, chance
 from zsvmr.methods.constraints import Occurrences
-from zsvmr.methods.second_look import fill_in, sharpen, zoom_in, zoom_order
+from zsvmr.methods.fusion import fuse
+from zsvmr.methods.second_look import sharpen
+from zsvmr.methods.sources import SOURCES, Scene
+from zsvmr.methods.sources.picture import NATS
 from zsvmr.methods.spans import Cells, Weights
-from zsvmr.moments import Footage, Scores, Step, Timeline, Vectors
+from zsvmr.moments import Footage, Scores, Step, Timeline
 
 OCCURRENCES = 12
 """How many places are kept for each event of a sentence that speaks of time."""
@@ -35,7 +37,7 @@ class Adaptive(Method):
     """All fields but `effort` are there for ablations."""
 
     name: ClassVar[str] = "adaptive"
-    uses_contrast: ClassVar[bool] = True
+    can_calibrate: ClassVar[bool] = True
 
     effort: Literal["fast", "normal", "thorough"] = field(
         default="normal", metadata={"help": "fast takes no second look; thorough takes a longer one."}
@@ -58,51 +60,42 @@ class Adaptive(Method):
     def unparsed(self) -> Method:
         return replace(self, parser="whole")
 
-    def is_calibrated(self, model: str) -> bool:
-        return model in CALIBRATIONS
+    def ceilings(self, question: Question, library: Peaks) -> Scores:
+        """An answer is no surer than its weakest event, or else it is an answer to the unsplit sentence."""
+
+        def ceiling(event: Event) -> Scores:
+            given = (source.ceilings(event, question, library) for source in SOURCES)
+            return np.max([np.full(len(library), -np.inf), *(each for each in given if each is not None)], axis=0)
+
+        query = question.query
+        weakest = np.min([ceiling(event) for event in query.events], axis=0)
+        return np.asarray(weakest if query.is_plain else np.maximum(weakest, ceiling(Event(query.text))))
 
     def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
-        query, effort = question.query, EFFORTS[self.effort]
-        events = [event.text for event in query.events]
-        texts = list(dict.fromkeys([*events, query.text]))
-        cells, scores = self._score(timeline, footage, question.vectors(texts), effort.frames)
-        is_plain = query == query.whole(query.text)
-        count = question.top if is_plain else OCCURRENCES
-        curves = {text: self._curve(question, cells, text, row, count) for text, row in zip(texts, scores, strict=True)}
-        found = list(curves[query.text].proposals)
-        if not is_plain:
-            occurrences = [
-                Occurrences.of(curves[text].proposals, curves[text].proposals[0].score - 3) for text in events
-            ]
-            found = arrange(Costs(query, occurrences, timeline.extent), found, question.top)
+        query, effort = question.query, EFFORTS[self.effort if question.second_look else "fast"]
+        scene = Scene(question, Cells(timeline, self.weights), footage)
+        count = question.top if query.is_plain else OCCURRENCES
+        curves = [self._curves(event, scene, count) for event in query.events]
+        found = fuse([each.proposals for each in curves[0]])[: question.top]
+        if not query.is_plain:
+            each = [fuse([curve.proposals for curve in some]) for some in curves]
+            occurrences = [Occurrences.of(some, some[0].score - 3 if some else 0) for some in each]
+            whole = fuse([curve.proposals for curve in self._curves(Event(query.text), scene, count)])
+            found = arrange(Costs(query, occurrences, timeline.extent), whole, question.top)
         if footage and self.sharpen:
             best = found[: effort.sharpened]
-            found[: len(best)] = [sharpen(cells, each, footage.look, effort.rounds) for each in best]
-        return Answer(query, tuple(found), tuple(curves[text] for text in events))
+            found[: len(best)] = [sharpen(scene.cells, each, footage.look, effort.rounds) for each in best]
+        return Answer(query, tuple(found), tuple(curve for some in curves for curve in some))
 
-    def _score(self, scan: Timeline, footage: Footage | None, queries: Vectors, frames: int) -> tuple[Cells, Scores]:
-        """A row of scores for each query vector, after a second look at up to `frames` more frames."""
-
-        def scored(timeline: Timeline) -> tuple[Cells, Scores]:
-            return Cells(timeline, self.weights), np.array([timeline.vectors @ query for query in queries], float)
-
-        cells, scores = scored(scan)
-        if frames and self.fill and footage and (spare := frames - len(zoom_order(cells, scores))) > 0:
-            cells, scores = scored(fill_in(cells, scores, footage.look, min(spare, frames // 2)))
-            frames -= len(cells.timeline) - len(scan)
-        if frames and self.zoom and footage:
-            scores = zoom_in(cells, scores, queries, footage.zoom, frames)
-        return cells, scores
-
-    def _curve(self, question: Question, cells: Cells, text: str, scores: Scores, count: int) -> Curve:
-        proposals = cells.propose(scores, count)
-        chances: Sequence[float | None] = [None] * len(proposals)
-        if question.model and self.is_calibrated(question.model):
-            seconds = question.seconds or cells.timeline.extent.length
-            seen = signs(cells, scores, np.array([each.evidence for each in proposals]), seconds)
-            chances = confidences(CALIBRATIONS[question.model], seen)
-        candidates = (
-            Candidate(span, log_odds(chance) if chance else evidence, chance, (Step(text, span.start, span.end),))
-            for (_, _, span, evidence), chance in zip(proposals, chances, strict=True)
-        )
-        return Curve(text, cells.timeline.times, scores, tuple(candidates))
+    def _curves(self, event: Event, scene: Scene, count: int) -> list[Curve]:
+        curves = [curve for source in SOURCES if (curve := source.curve(event, scene))]
+        framed = [curve for curve in curves if curve.source != "speech"]
+        if not framed:
+            return curves
+        scores, fit, found = np.sum([curve.scores for curve in framed], axis=0), scene.question.calibration, []
+        for _, _, span, evidence in scene.cells.propose(scores / NATS, min(count, 100)):
+            score = fit.bias + fit.evidence * evidence if fit else evidence
+            found.append(
+                Candidate(span, score, chance(score) if fit else None, (Step(event.text, span.start, span.end),))
+            )
+        return [replace(framed[0], scores=scores, proposals=tuple(found)), *(c for c in curves if c.source == "speech")]

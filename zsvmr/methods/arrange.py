@@ -161,7 +161,11 @@ def _merge(query: Query, chosen: Sequence[Candidate]) -> Candidate:
     span = reduce(Span.hull, (span for span, event in zip(spans, query.events, strict=True) if event.asked))
     in_time = sorted(range(len(spans)), key=spans.__getitem__)
     steps = tuple(Step(query.events[index].text, spans[index].start, spans[index].end) for index in in_time)
-    return replace(min(chosen, key=lambda each: each.score), span=span, steps=steps)
+    sources, said = {each.source for each in chosen}, " … ".join(each.said for each in chosen if each.said)
+    weakest = min(chosen, key=lambda each: each.score)
+    return replace(
+        weakest, span=span, steps=steps, source=sources.pop() if len(sources) == 1 else "both", said=said or None
+    )
 
 
 def _cut(query: Query, relation: Relation, a: Span, b: Span) -> tuple[Span, Span]:

@@ -8,17 +8,18 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from zsvmr.encoders.contrast import Contrast
-from zsvmr.language.query import Query
-from zsvmr.moments import ALL_TIME, Footage, Moment, Scores, Span, Step, Timeline, Times, Vectors, unit
+from zsvmr.language.query import Event, Query
+from zsvmr.methods.confidence import Calibration
+from zsvmr.moments import ALL_TIME, Footage, Moment, Scores, SourceName, Span, Step, Timeline, Times, Vectors, unit
 
 
 @dataclass(frozen=True, eq=False)
 class Question:
     """A request made ready for any number of videos.
 
-    `like` holds the vectors of its example pictures. `model` is the identity of the encoder behind `embed`, and
-    `seconds` the length of all the footage in the search. Candidates beyond the best `top`, or with a score below
-    `least_score`, are of no interest, but a method gives its best one in any case.
+    `like` holds the vectors of its example pictures, and `seconds` is the length of all the footage in the search.
+    Candidates beyond the best `top`, or with a score below `least_score`, are of no interest, but a method gives its
+    best one in any case. Without `second_look`, a method may ask for no frames beyond its first sample.
     """
 
     query: Query
@@ -26,10 +27,14 @@ class Question:
     top: int = 5
     like: Vectors | None = None
     contrast: Contrast | None = None
-    model: str | None = None
+    calibration: Calibration | None = None
     within: Span = ALL_TIME
     seconds: float | None = None
     least_score: float = -math.inf
+    second_look: bool = True
+
+    def looks_in(self, source: SourceName, event: Event) -> bool:
+        return source == "picture"
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """What to look for in frames, for each text."""
@@ -46,6 +51,8 @@ class Candidate:
     score: float
     confidence: float | None = None
     steps: tuple[Step, ...] = ()
+    source: SourceName = "picture"
+    said: str | None = None
 
     def rescored(self, score: float) -> "Candidate":
         return replace(self, score=float(score), confidence=None if self.confidence is None else chance(score))
@@ -63,7 +70,7 @@ class Candidate:
         start, end, score = map(_rounded, (self.span.start, self.span.end, self.score))
         steps = tuple(Step(step.text or query, _rounded(step.start), _rounded(step.end)) for step in self.steps)
         confidence = None if self.confidence is None else _rounded(self.confidence)
-        return Moment(video, query, rank, start, end, score, confidence, steps)
+        return Moment(video, query, rank, start, end, score, confidence, steps, source=self.source, said=self.said)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +81,7 @@ class Curve:
     times: Times
     scores: Scores
     proposals: tuple[Candidate, ...] = ()
+    source: SourceName = "picture"
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +117,8 @@ class Method:
     name: ClassVar[str]
     reads_pictures: ClassVar[bool] = True
     """Whether it can search by example, and so works on a sentence's vector and not on its words."""
-    uses_contrast: ClassVar[bool] = False
+    can_calibrate: ClassVar[bool] = False
+    """Whether it takes a question's `contrast` and `calibration`, and so can give a confidence."""
 
     @property
     def parser(self) -> str:
@@ -130,16 +139,12 @@ class Method:
         assert self.gap
         return footage.scan(self.gap)
 
-    def is_calibrated(self, model: str) -> bool:
-        """Whether its answers to a sentence have a confidence, given the encoder's identity."""
-        return False
-
     def ceilings(self, question: Question, library: Peaks) -> Scores:
         """For each video, a score that no answer from its first sample will pass."""
         return np.full(len(library), np.inf)
 
     def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
-        """Answer from a `timeline` that is not empty. `footage`, if it is given, may be asked for more frames."""
+        """Answer from a `timeline` that is not empty. `footage` is where it came from, if that is at hand."""
         raise NotImplementedError
 
 

@@ -46,7 +46,8 @@ class Wanted(BaseModel):
 
 
 class Limited(Wanted):
-    top: int = Field(5, description="The most moments to return.")
+    top: int | None = Field(None, description="The most moments to return: 5, or no limit with `all`.")
+    all: bool = Field(False, description="Every likely occurrence, in order of time.")
     min_confidence: float | None = Field(None, description="Leave out less certain moments (0 to 1).")
     start: str | None = Field(None, alias="from", description="Search from here: seconds or h:mm:ss.")
     end: str | None = Field(None, alias="to", description="Search up to here.")
@@ -120,7 +121,9 @@ async def videos(
 def _search(service: Service, asked: Limited) -> tuple[list[Moment], Snapshot]:
     """Files may have changed since the folders were last listed, and no answer should come from one that has."""
     start, end = (None if time is None else parse_time(time) for time in (asked.start, asked.end))
-    request = Request.of(asked.query(service), top=asked.top, min_confidence=asked.min_confidence, start=start, end=end)
+    request = Request.of(
+        asked.query(service), top=asked.top, all=asked.all, min_confidence=asked.min_confidence, start=start, end=end
+    )
     snapshot = service.watcher.snapshot
     moments = service.locator.run(snapshot.library, request).moments
     if all(map(service.is_current, {moment.video for moment in moments})):

@@ -28,7 +28,8 @@ def request_from_json(sent: dict[str, Any], fit: Fit) -> Request:
 
 def result_to_json(result: Result) -> dict[str, Any]:
     notices = [[each.kind, each.text, each.path and str(each.path)] for each in result.notices]
-    return {"moments": [each.to_json() for each in result.moments], "videos": result.videos, "notices": notices}
+    sent = {each.name: getattr(result, each.name) for each in fields(result) if each.name != "curves"}
+    return sent | {"moments": [each.to_json() for each in result.moments], "notices": notices}
 
 
 def result_from_json(sent: dict[str, Any]) -> Result:
