@@ -29,7 +29,7 @@ from zsvmr.notices import collecting, notify
 from zsvmr.request import LIKELY, MAX_TOP, USUAL_TOP, Request, Result
 from zsvmr.search import Ranking, answer
 from zsvmr.store.files import OnError
-from zsvmr.store.indexer import Indexer, Sampling, StoredFootage, reraise
+from zsvmr.store.indexer import Indexer, StoredFootage, reraise
 from zsvmr.store.library import Library
 from zsvmr.store.report import IndexReport
 from zsvmr.video import open_video
@@ -63,7 +63,9 @@ class Locator:
         if isinstance(model, str | os.PathLike):
             model = open_encoder(os.fspath(model), device=device, precision=precision, progress=progress)
         self.encoder, self.decoder = model, decoder
-        self.indexer = Indexer(Path(store).absolute() if store else store_folder(), model, decoder, exact, progress)
+        self.indexer = Indexer(
+            Path(store).absolute() if store else store_folder(), model, decoder, exact, progress, device
+        )
         self._embed = TextVectors(model)
         self._latest: Library | None = None
 
@@ -121,26 +123,27 @@ class Locator:
         moments = []
         for index, candidate, rank in ranked:
             video = library.footage[index].video
-            moments.append(candidate.as_moment(str(video.path), request.name, rank))
+            moments.append(replace(candidate.as_moment(str(video.path), request.name, rank), track=video.track))
         curves = ranking.answers[found[0][0]].curves if found else ()
         return Result(moments, len(library), curves, tuple(notices), request.all, more)
 
     def index(self, paths: Paths, *, ray: str | None = None) -> IndexReport:
         """Encode what is new or changed, here or on the Ray cluster at `ray`. No bad file stops it."""
-        return self.indexer.index(_listed(paths), self._sampling, ray)
+        return self.indexer.index(_listed(paths), self.method, ray)
 
     def library(self, paths: Paths, *, on_error: OnError | None = None, index: bool = True) -> Library:
         """Open videos once, to `search` them many times. Without `index`, only those that are ready are taken."""
         videos = self.indexer.files.identify(_listed(paths), on_error or reraise, read=index)
         library = self._latest
-        if library is None or not library.holds(videos, self._sampling):
-            library = self._latest = Library.open(
-                self.indexer, videos, self._sampling, on_error or reraise, index=index
-            )
+        if library is None or not library.holds(videos, self.method):
+            library = self._latest = Library.open(self.indexer, videos, self.method, on_error or reraise, index=index)
         unreadable = self.indexer.files.unreadable(library.videos)
         for video in library.videos:
             if spans := unreadable.get(video.fingerprint):
                 notify("unreadable", f"could not read {_stretches(spans)}", video.path)
+        if away := [video.path for video in library.videos if video.stamp is None]:
+            others = f", like {len(away) - 1:,} more videos" if len(away) > 1 else ""
+            notify("out_of_reach", f"out of reach{others}; answers come from the store alone", away[0])
         return library
 
     def check(self, request: Request) -> None:
@@ -160,11 +163,14 @@ class Locator:
         """What gives answers to a sentence a confidence."""
         return find_calibration(self.encoder.identity) if self.method.can_calibrate else None
 
-    def footage(self, path: str | os.PathLike[str]) -> StoredFootage:
-        """One video behind the store. Frames are encoded when they are asked for."""
+    def footage(self, path: str | os.PathLike[str], track: int | None = None) -> StoredFootage:
+        """One moving picture behind the store, by default the one that a player shows. Frames are encoded on demand."""
         if Path(path).is_dir():
             raise VideoError(path, "is a folder, and one video is needed here")
-        return StoredFootage(self.indexer, self.indexer.files.identify([Path(path)], reraise)[0])
+        for video in self.indexer.files.identify([Path(path)], reraise):
+            if video.is_default if track is None else (video.track or 0) == track:
+                return StoredFootage(self.indexer, video)
+        raise VideoError(path, f"has no track {track} that can be read")
 
     def timeline(self, path: str | os.PathLike[str]) -> Timeline:
         """A video's frame times and vectors, as the method samples them."""
@@ -174,9 +180,11 @@ class Locator:
             timeline, unreadable=self.indexer.files.unreadable([footage.video]).get(footage.video.fingerprint, ())
         )
 
-    def frames(self, path: str | os.PathLike[str], times: Iterable[float], fit: Fit) -> list[Frame]:
+    def frames(
+        self, path: str | os.PathLike[str], times: Iterable[float], fit: Fit, track: int | None = None
+    ) -> list[Frame]:
         """The pictures at rising `times`, less any that cannot be read."""
-        with open_video(Path(path), self.decoder) as reader:
+        with open_video(Path(path), self.decoder, track) as reader:
             return [frame for frame in reader.at(times, fit=fit) if frame]
 
     def answer(self, footage: Footage, query: str | Picture, *, top: int = 5) -> Answer:
@@ -193,10 +201,6 @@ class Locator:
                 wanted += [event.text for event in query.events] + [query.text] * (self.method.parser != "verbs")
         if wanted:
             self._embed(wanted)
-
-    @property
-    def _sampling(self) -> Sampling:
-        return self.method.gap or self.method.sample
 
     def _read_wishes(self, request: Request) -> Request:
         """The request with the options that its sentence puts into words, and with their defaults."""

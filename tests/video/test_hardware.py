@@ -54,8 +54,7 @@ def number(path, device="auto"):
 @pytest.mark.parametrize(("device", "used"), [("cpu", []), ("cuda:1", [("cuda", "1")]), ("auto", [("cuda", None)])])
 def test_the_stand_in_is_used_only_where_the_model_may_run(video, stand_in, device, used):
     encoder = ColourEncoder()
-    encoder.device = device
-    locator = Locator(model=encoder)
+    locator = Locator(device=device, model=encoder)
     locator.index(video())
     locator.footage(video()).look(np.array([3.0]))
     assert stand_in.opened == used and stand_in.decoding == set(used)

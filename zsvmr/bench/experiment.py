@@ -14,8 +14,9 @@ from zsvmr.bench.predictions import DEPTHS, Found
 from zsvmr.bench.probe import probe_video
 from zsvmr.errors import InputError, VideoError
 from zsvmr.language import check_query
-from zsvmr.locator import MAX_TOP, Locator
+from zsvmr.locator import Locator
 from zsvmr.moments import Moment, Progress
+from zsvmr.request import MAX_TOP
 from zsvmr.store.files import OnError
 from zsvmr.store.library import Library
 

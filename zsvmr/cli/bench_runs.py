@@ -77,7 +77,7 @@ def open_corpus(dataset: "Dataset", options: Settings, progress: Progress, seed:
     if seed < 0:
         raise InputError(f"seed must be 0 or more, not {seed}")
     encoder = build_encoder(options, progress)
-    plain = {key: options[key] for key in ("decoder", "exact")} | {"method": "window"}
+    plain = {key: options[key] for key in ("decoder", "exact", "device")} | {"method": "window"}
     locator = build_locator(plain | {"model": encoder}, progress)
     videos = Videos(dataset, locator, seed=seed)
     if not options["features"]:

@@ -114,5 +114,10 @@ def build_locator(settings: Settings, progress: Progress = no_progress) -> "Loca
     encoder = build_encoder(settings, progress)
     method = build_method({**settings, "model": encoder})
     return Locator(
-        method=method, model=encoder, decoder=settings["decoder"], exact=settings["exact"], progress=progress
+        method=method,
+        model=encoder,
+        device=settings.get("device", "auto"),
+        decoder=settings["decoder"],
+        exact=settings["exact"],
+        progress=progress,
     )

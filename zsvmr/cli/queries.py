@@ -31,7 +31,6 @@ class Asked:
     query: str
     video: Path | None = None
     id: str | int | None = None
-    is_picture: bool = False
 
 
 def read_queries(path: str, *, need_video: bool) -> Iterator[list[Asked | InputError]]:

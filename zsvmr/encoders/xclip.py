@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zsvmr.encoders.devices import DTYPES, pick_device
-from zsvmr.encoders.hub import ModelFiles, find_model
+from zsvmr.encoders.devices import DTYPES, pick_device, taking_turns
+from zsvmr.encoders.hub import TRANSFORMERS_FILES, ModelFiles, find_model
 from zsvmr.errors import ModelError
 from zsvmr.frames import Fit, Pixels
 from zsvmr.moments import Progress, Vectors, no_progress, unit
@@ -80,7 +80,7 @@ class XClip:
             parts = [[first, *words[at : at + room], last] for at in range(0, max(len(words), 1), room)]
             if len(parts) > 1:
                 notify("query", f'"{text[:40]}..." is over the model\'s {room + 2} tokens: reading it in parts')
-            with torch.inference_mode():
+            with torch.inference_mode(), taking_turns(model.device):
                 read = [model.text_model(torch.tensor([part], device=model.device)).pooler_output for part in parts]
                 vectors.append(unit(model.text_projection(torch.cat(read)).float().cpu().numpy()).sum(axis=0))
         return unit(np.array(vectors))
@@ -88,11 +88,12 @@ class XClip:
     def token_vectors(self, text: str) -> Vectors:
         model, tokenizer, _ = self._loaded()
         words = tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
-        return np.asarray(model.text_model.embeddings.token_embedding.weight[words].float().cpu(), np.float32)
+        with taking_turns(model.device):
+            return np.asarray(model.text_model.embeddings.token_embedding.weight[words].float().cpu(), np.float32)
 
     @cached_property
     def _files(self) -> ModelFiles:
-        return find_model(self.name, self._progress)
+        return find_model(self.name, self._progress, needs=(*TRANSFORMERS_FILES, "preprocessor_config.json"))
 
     def _settings(self, file: str) -> Any:
         try:
@@ -121,9 +122,10 @@ class XClip:
             raise ModelError(f"model {self.name} cannot be loaded: {' '.join(str(error).split())[:200]}") from error
         if report["missing_keys"]:
             raise ModelError(f"model {self.name}: the weights lack {min(report['missing_keys'])}")
-        model = model.to(device, getattr(torch, DTYPES[self.precision])).eval().requires_grad_(False)
         colours = self._settings("preprocessor_config.json")
-        mean, spread = (255 * torch.tensor(colours[key], device=device) for key in ("image_mean", "image_std"))
+        with taking_turns(device):
+            model = model.to(device, getattr(torch, DTYPES[self.precision])).eval().requires_grad_(False)
+            mean, spread = (255 * torch.tensor(colours[key], device=device) for key in ("image_mean", "image_std"))
 
         def read(snippets: "torch.Tensor") -> Any:
             pixels = ((snippets - mean) / spread).to(model.dtype).flatten(0, 1).permute(0, 3, 1, 2)

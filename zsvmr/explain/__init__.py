@@ -19,12 +19,14 @@ FRAME_PIXELS = 320
 def explain(
     locator: Locator, video: str | os.PathLike[str], query: str, target: str | os.PathLike[str], *, top: int = 5
 ) -> Answer:
-    """Search one video, and save a picture of the answer at `target`, in the format that its suffix names."""
+    """Search one video, or the best of its tracks, and draw the answer at `target`, in its suffix's format."""
     video, target = Path(video), Path(target)
     check_target(target, video)
     locator.check(Request(query, top=top))
-    answer = locator.answer(locator.footage(video), query, top=top)
-    with open_video(video, locator.decoder) as reader:
+    library = locator.library(locator.footage(video).video.path)
+    track = next((moment.track for moment in locator.search(library, query, top=1)), None) if len(library) > 1 else None
+    answer = locator.answer(locator.footage(video, track), query, top=top)
+    with open_video(video, locator.decoder, track) as reader:
         scale = FRAME_PIXELS / max(reader.info.width, reader.info.height)
         fit = Fit(max(round(reader.info.width * scale), 2), max(round(reader.info.height * scale), 2))
 

@@ -65,7 +65,7 @@ class Adaptive(Method):
 
         def ceiling(event: Event) -> Scores:
             given = (source.ceilings(event, question, library) for source in SOURCES)
-            return np.max([np.full(len(library), -np.inf), *(each for each in given if each is not None)], axis=0)
+            return np.array([np.full(len(library), -np.inf), *(each for each in given if each is not None)]).max(axis=0)  # type: ignore[no-any-return]
 
         query = question.query
         weakest = np.min([ceiling(event) for event in query.events], axis=0)

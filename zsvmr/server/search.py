@@ -39,8 +39,9 @@ class Wanted(BaseModel):
             return self.q
         if self.q is not None or self.like is None:
             raise InputError("give either q, or like and at")
-        path, time = service.footage(self.like).video.path, parse_time(self.at)
-        if not (frames := service.locator.frames(path, [time], service.locator.encoder.fit)):
+        video, time = service.footage(self.like).video, parse_time(self.at)
+        path = video.path
+        if not (frames := service.locator.frames(path, [time], service.locator.encoder.fit, video.track)):
             raise VideoError(path, f"the frame at {format_time(time)} is unreadable")
         return Picture(f"{_readable(path.name)} at {format_time(time)}", frames[0].pixels)
 
@@ -75,7 +76,7 @@ async def search(service: ServiceOf, asked: Annotated[Limited, Query()]) -> Json
     """The same for the page, at once, with what it needs to show each moment. A person goes before indexing."""
     with service.watcher.paused():
         moments, snapshot = await service.run_in(service.searchers, _search, service, asked)
-    found = [moment.to_json() | {"file": _describe(service, snapshot.videos[moment.video].video)} for moment in moments]
+    found = [moment.to_json() | {"file": _describe(service, snapshot.footage_of(moment).video)} for moment in moments]
     return Json({"moments": found, "revision": snapshot.revision})
 
 

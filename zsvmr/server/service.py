@@ -57,7 +57,7 @@ class Service:
         """One with the same models and store."""
         old = self._given
         options: dict[str, Any] = {"decoder": old.decoder, "exact": old.indexer.exact, "store": self.store}
-        return Locator(method=method, model=old.encoder, progress=progress, **options)
+        return Locator(method=method, model=old.encoder, device=old.indexer.device, progress=progress, **options)
 
     async def run_in(self, pool: ThreadPoolExecutor, work: Callable[..., Result], *arguments: Any) -> Result:
         def start() -> Result:

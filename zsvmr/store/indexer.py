@@ -1,10 +1,11 @@
 """Encode what the store lacks, and hand out what it has."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError
@@ -19,10 +20,17 @@ from zsvmr.store.scans import PART_SECONDS, LoadedScans, Scans
 from zsvmr.video import READERS
 from zsvmr.video.zoom import settings as zoom_settings
 
-Sampling = float | Callable[[Footage], Timeline]
-"""The gap of a plain scan, or a function that asks a video for the frames that it wants."""
 ATTEMPTS = 3
 """How often a video is encoded before giving up on a store that keeps losing it."""
+
+
+class Sampling(Protocol):
+    """Which frames a method needs for every query: a scan at `gap`, or else what `sample` asks for."""
+
+    @property
+    def gap(self) -> float | None: ...
+
+    def sample(self, footage: Footage) -> Timeline: ...
 
 
 def reraise(error: VideoError) -> None:
@@ -33,13 +41,15 @@ def reraise(error: VideoError) -> None:
 class Indexer:
     """The store as one model and one reader see it."""
 
-    def __init__(self, folder: Path, encoder: Encoder, reader: str, exact: bool, progress: Progress) -> None:
+    def __init__(
+        self, folder: Path, encoder: Encoder, reader: str, exact: bool, progress: Progress, device: str = "auto"
+    ) -> None:
         if reader not in READERS:
             raise InputError(f"unknown decoder {reader!r}: choose from {', '.join(READERS)}")
         self.encoder, self.exact, self.progress = encoder, exact, progress
         self.files = Files(Catalogue(folder), reader, progress)
-        self.device: str = getattr(encoder, "device", "auto")
-        """Video hardware is used only where the model may run. An encoder need not say where that is."""
+        self.device = device
+        """Video hardware is used only where the model may run."""
 
     def scans(self, gap: float) -> Scans:
         return Scans(self.files.catalogue, self._series(gap=float(gap), exact=self.exact))
@@ -58,8 +68,8 @@ class Indexer:
         self, videos: Sequence[Video], sampling: Sampling, on_error: OnError, ray: str | None = None
     ) -> dict[str, bool]:
         """Encode whatever is missing. Returns, by fingerprint, whether each video that needed work is now whole."""
-        if not callable(sampling):
-            return self._complete(videos, sampling, on_error, ray)[1]
+        if sampling.gap:
+            return self._complete(videos, sampling.gap, on_error, ray)[1]
         if ray:
             raise InputError("--ray spreads a scan, so it needs --method adaptive or window")
         done: dict[str, bool] = {}
@@ -67,7 +77,7 @@ class Indexer:
             self.progress("Indexing", number, len(videos))
             before = self.looks().count(video)
             try:
-                sampling(StoredFootage(self, video))
+                sampling.sample(StoredFootage(self, video))
                 if self.looks().count(video) > before:
                     done[video.fingerprint] = True
             except VideoError as error:

@@ -25,13 +25,13 @@ class Library:
     ) -> Self:
         """Copies of one video count once, under the first path. Without `index`, nothing is encoded."""
         videos = first_copies(videos)
-        if callable(sampling):
+        if not (gap := sampling.gap):
             done = indexer.prepare(videos, sampling, on_error) if index else {}
             ready = [video for video in videos if done.get(video.fingerprint, index or indexer.looks().count(video))]
             return cls([StoredFootage(indexer, video) for video in ready], None)
-        loaded = indexer.load_scans(videos, sampling, on_error) if index else indexer.scans(sampling).load(videos)
+        loaded = indexer.load_scans(videos, gap, on_error) if index else indexer.scans(gap).load(videos)
         ready = [video for video in videos if video.fingerprint in loaded.parts]
-        return cls([StoredFootage(indexer, video, loaded, sampling) for video in ready], loaded)
+        return cls([StoredFootage(indexer, video, loaded, gap) for video in ready], loaded)
 
     def __len__(self) -> int:
         return len(self.footage)
@@ -42,7 +42,7 @@ class Library:
 
     def holds(self, videos: Sequence[Video], sampling: Sampling) -> bool:
         """Whether opening these would give this library again, so that its vectors need no checking anew."""
-        return bool(self.footage) and self.footage[0].gap == sampling and self.videos == first_copies(videos)
+        return bool(self.footage) and self.footage[0].gap == (sampling.gap or 0) and self.videos == first_copies(videos)
 
     def seconds(self, within: Span) -> float:
         """How much video there is to search."""

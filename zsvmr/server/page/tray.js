@@ -5,7 +5,7 @@ import { thumbnail } from "./cards.js";
 import { $, clamp, count, icon, make, range } from "./dom.js";
 
 const NAMES = {
-  clips: "Clips", reel: "One reel", otio: "OpenTimelineIO", edl: "EDL", fcpxml: "Final Cut XML",
+  clips: "Clips", reel: "One reel", otio: "OpenTimelineIO", xml: "Premiere XML", edl: "EDL", fcpxml: "Final Cut XML",
   html: "Report (HTML)", vtt: "Cues (WebVTT)", csv: "Table (CSV)",
 };
 
