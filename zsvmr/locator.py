@@ -111,7 +111,7 @@ class Locator:
             request = self._read_wishes(request)
             top = request.top or (sys.maxsize - MAX_TOP if request.all else USUAL_TOP)
             question = self._question(request, top + MAX_TOP * (request.min_confidence is not None))
-            question = replace(question, seconds=library.seconds(request.within))
+            question = replace(question, every=request.all, seconds=library.seconds(request.within))
             ranking = Ranking(self.method, question, library.footage, self.method.ceilings(question, library))
             found = ranking.best()
             if more := max(0, len(found) - top):

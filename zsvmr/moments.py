@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -133,6 +133,13 @@ class Timeline:
         return replace(self, times=times, vectors=self.vectors[first:stop], extent=extent)
 
 
+class Cut(NamedTuple):
+    """A frame that may open a shot, and the detector's score for it, from 0 to 100."""
+
+    time: float
+    score: float
+
+
 class Footage(Protocol):
     """Anything that yields timelines: a video behind the store, or ready-made features.
 
@@ -152,6 +159,10 @@ class Footage(Protocol):
         snippets of f frames, one vector each, at each row's mean time. What cannot be read is left out.
         Raises `VideoError` if frames are needed from a file that is out of reach.
         """
+
+    def cuts(self, span: Span) -> list[Cut]:
+        """The likely cuts after the start of `span`, up to its end. Raises like `look`."""
+        return []
 
     def zoom(self, times: Times) -> Timeline:
         """Like `look` at frames, with closer views around what moves."""

@@ -32,6 +32,8 @@ class Question:
     seconds: float | None = None
     least_score: float = -math.inf
     second_look: bool = True
+    every: bool = False
+    """Whether each occurrence is wanted once, however long it lasts."""
 
     def looks_in(self, source: SourceName, event: Event) -> bool:
         return source == "picture"
@@ -40,6 +42,10 @@ class Question:
         """What to look for in frames, for each text."""
         if self.like is not None:
             return unit(self.like.mean(axis=0, keepdims=True)).repeat(len(texts), axis=0)
+        return self.phrases(texts)
+
+    def phrases(self, texts: Sequence[str]) -> Vectors:
+        """The vectors of the words alone."""
         return self.contrast(self.embed(texts)) if self.contrast else self.embed(texts)
 
 
@@ -82,6 +88,8 @@ class Curve:
     scores: Scores
     proposals: tuple[Candidate, ...] = ()
     source: SourceName = "picture"
+    states: tuple[str, str] | None = None
+    """Before and after, if the event is a change of state."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +154,12 @@ class Method:
     def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
         """Answer from a `timeline` that is not empty. `footage` is where it came from, if that is at hand."""
         raise NotImplementedError
+
+    def finish(
+        self, candidates: Sequence[Candidate], timeline: Timeline, footage: Footage, first: bool
+    ) -> list[Candidate]:
+        """Work on the ends of the answers that will be shown. With `first`, they lead the list."""
+        return list(candidates)
 
 
 def chance(log_odds: float) -> float:

@@ -9,9 +9,10 @@ from typing import Protocol
 
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError
-from zsvmr.moments import Footage, Progress, Timeline, Times
+from zsvmr.moments import Cut, Footage, Progress, Span, Timeline, Times
 from zsvmr.store.catalogue import Catalogue, Unwritable
 from zsvmr.store.cluster import PARTS_A_JOB, encode_on_cluster
+from zsvmr.store.cuts import stored_cuts
 from zsvmr.store.files import Files, OnError, Video, first_copies
 from zsvmr.store.looks import Looks
 from zsvmr.store.pipeline import DECODERS, Advanced, Encoded, Failed, ScanJob, encode_jobs
@@ -196,6 +197,9 @@ class StoredFootage(Footage):
 
     def look(self, times: Times) -> Timeline:
         return self.indexer.looks().look(self.video, times)
+
+    def cuts(self, span: Span) -> list[Cut]:
+        return stored_cuts(self.indexer.files.catalogue, self.video, span)
 
     def zoom(self, times: Times) -> Timeline:
         return self.indexer.looks(zoom=True).look(self.video, times)

@@ -18,6 +18,7 @@ OBJECTS = {
         checksum INTEGER, precision TEXT, PRIMARY KEY (series, fingerprint, part))""",
     "looks": """TABLE looks (series TEXT, fingerprint TEXT, asked TEXT, time REAL, vector BLOB,
         checksum INTEGER, precision TEXT, PRIMARY KEY (series, fingerprint, asked))""",
+    "cuts": "TABLE cuts (fingerprint TEXT, asked TEXT, cuts TEXT, PRIMARY KEY (fingerprint, asked)) WITHOUT ROWID",
     "looks_by_time": "INDEX looks_by_time ON looks (series, fingerprint, time)",
 }
 """A table added here needs no new format: it is made in any store that lacks it.
