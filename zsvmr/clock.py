@@ -1,6 +1,7 @@
 """Times as people type and read them."""
 
 import re
+from datetime import datetime
 
 from zsvmr.errors import InputError
 
@@ -21,3 +22,18 @@ def format_time(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"
+
+
+def format_clock(start: str | None, end: str | None) -> str:
+    """Write a moment's `clock_start` and `clock_end` to the second. A time in UTC is put on this machine's clock."""
+    first, last = (_to_the_second(text) for text in (start, end))
+    if first and last:
+        return f"{first}–{last.time() if last.date() == first.date() else last}"
+    return str(first or "")
+
+
+def _to_the_second(text: str | None) -> datetime | None:
+    if not text:
+        return None
+    time = datetime.fromisoformat(text)
+    return (time.astimezone() if time.tzinfo and not time.utcoffset() else time).replace(tzinfo=None, microsecond=0)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +22,19 @@ from zsvmr.language import PARSERS, check_query
 from zsvmr.language.every import take_every
 from zsvmr.language.query import Query
 from zsvmr.methods import METHODS, Adaptive, Method
-from zsvmr.methods.base import Answer, Question, log_odds
+from zsvmr.methods.base import Answer, Curve, Question, log_odds
 from zsvmr.methods.confidence import Calibration
-from zsvmr.moments import Footage, Moment, Progress, Span, Timeline, no_progress
+from zsvmr.moments import ALL_TIME, Footage, Moment, Progress, Span, Timeline, no_progress
 from zsvmr.notices import collecting, notify
+from zsvmr.reach import movement, parted_at_gaps, scope_of
 from zsvmr.request import LIKELY, MAX_TOP, USUAL_TOP, Request, Result
 from zsvmr.search import Ranking, answer
 from zsvmr.store.files import OnError
 from zsvmr.store.indexer import Indexer, StoredFootage, reraise
 from zsvmr.store.library import Library
 from zsvmr.store.report import IndexReport
+from zsvmr.store.scope import Scope
+from zsvmr.store.selection import Selection
 from zsvmr.video import open_video
 
 __all__ = ["Locator", "Picture", "locate"]
@@ -76,7 +79,7 @@ class Locator:
         return other
 
     def locate(
-        self, paths: Paths, query: str | Picture, *, on_error: OnError | None = None, **options: Any
+        self, paths: Paths, query: str | Picture | None = None, *, on_error: OnError | None = None, **options: Any
     ) -> list[Moment]:
         """The best moments in files or folders, best first. Whatever is not indexed yet is indexed first.
 
@@ -85,7 +88,7 @@ class Locator:
         """
         return next(self.run_all([(tuple(_listed(paths)), Request.of(query, **options))], on_error)).moments
 
-    def search(self, library: Library, query: str | Picture, **options: Any) -> list[Moment]:
+    def search(self, library: Library, query: str | Picture | None = None, **options: Any) -> list[Moment]:
         """Like `locate`, on a library that is already open."""
         return self.run(library, Request.of(query, **options)).moments
 
@@ -93,50 +96,70 @@ class Locator:
         self, searches: Sequence[tuple[tuple[Path, ...], Request]], on_error: OnError | None = None
     ) -> Iterator[Result]:
         """The result of each request in its paths. Texts are encoded in one batch, and paths are opened once."""
-        library = cache(lambda paths: self.library(paths, on_error=on_error))
+        opened: dict[object, Library] = {}
         for number, (paths, request) in enumerate(searches):
             with collecting() as notices:
                 self.check(request)
                 if not number and len(searches) > 1:
-                    self.prepare(each.sentence for _, each in searches if each.sentence)
-                result = self.run(library(paths), request)
+                    self.prepare(each.happening for _, each in searches if each.happening)
+                if (key := (paths, request.within, request.clock_range, request.motion)) not in opened:
+                    opened[key] = self.library(paths, on_error=on_error, request=request)
+                result = self.run(opened[key], request)
             yield replace(result, notices=tuple(notices))
 
     def run(self, library: Library, request: Request) -> Result:
         """The search behind every interface."""
         self.check(request)
-        if not len(library):
+        if not len(library) and (library.selection.videos or not library.selection.found):
             return Result([], 0)
         with collecting() as notices:
-            request = self._read_wishes(request)
-            top = request.top or (sys.maxsize - MAX_TOP if request.all else USUAL_TOP)
+            result = self.run_in(scope_of(library, request, self.method), request)
+        return replace(result, videos=result.videos or len(library.selection.found), notices=tuple(notices))
+
+    def run_in(self, scope: Scope, request: Request) -> Result:
+        """Search recordings that are already narrowed to the request's clock range."""
+        if not len(scope):
+            return Result([], 0, is_every=request.all)
+        request, curves = self._read_wishes(request), tuple[Curve, ...]()
+        top = request.top or (sys.maxsize - MAX_TOP if request.all else USUAL_TOP)
+        if request.motion:
+            found = movement(scope, request)[: top + MAX_TOP * request.all]
+            shown = found[:top]
+        else:
             question = self._question(request, top + MAX_TOP * (request.min_confidence is not None))
-            question = replace(question, every=request.all, seconds=library.seconds(request.within))
-            ranking = Ranking(self.method, question, library.footage, self.method.ceilings(question, library))
-            found = ranking.best()
-            if more := max(0, len(found) - top):
-                count = f"{more:,} or more" if more == MAX_TOP else str(more)
-                notify("results", f"--top leaves out {count} with a confidence of {request.min_confidence:g} or more")
-            ranked = [(index, each, rank) for rank, (index, each) in enumerate(ranking.finished(found[:top]), 1)]
+            question = replace(question, every=request.all, seconds=scope.seconds(request.within))
+            ranking = Ranking(self.method, question, scope.recordings, self.method.ceilings(question, scope))
+            found = parted_at_gaps(ranking.best(), scope.recordings)[: question.top]
+            shown, curves = ranking.finished(found[:top]), ranking.answers[found[0][0]].curves if found else ()
+        if more := max(0, len(found) - top):
+            count = f"{more:,} or more" if more == MAX_TOP else str(more)
+            sure = "" if request.motion else f" with a confidence of {request.min_confidence:g} or more"
+            notify("results", f"--top leaves out {count}{sure}")
+        ranked = [(index, each, rank) for rank, (index, each) in enumerate(shown, 1)]
         if request.all:
-            ranked.sort(key=lambda entry: (entry[0], entry[1].span))
-        moments = []
-        for index, candidate, rank in ranked:
-            video = library.footage[index].video
-            moments.append(replace(candidate.as_moment(str(video.path), request.name, rank), track=video.track))
-        curves = ranking.answers[found[0][0]].curves if found else ()
-        return Result(moments, len(library), curves, tuple(notices), request.all, more)
+            ranked.sort(key=lambda entry: scope.order(entry[0], entry[1].span))
+        moments = [
+            scope.recordings[index].place(each.as_moment("", request.name, rank)) for index, each, rank in ranked
+        ]
+        return Result(moments, len(scope.library), curves, is_every=request.all, more=more)
 
     def index(self, paths: Paths, *, ray: str | None = None) -> IndexReport:
         """Encode what is new or changed, here or on the Ray cluster at `ray`. No bad file stops it."""
         return self.indexer.index(_listed(paths), self.method, ray)
 
-    def library(self, paths: Paths, *, on_error: OnError | None = None, index: bool = True) -> Library:
-        """Open videos once, to `search` them many times. Without `index`, only those that are ready are taken."""
-        videos = self.indexer.files.identify(_listed(paths), on_error or reraise, read=index)
+    def library(
+        self, paths: Paths, *, on_error: OnError | None = None, index: bool = True, request: Request | None = None
+    ) -> Library:
+        """Open videos once, to `search` them many times. Without `index`, only those that are ready are taken.
+
+        Given a `request`, it indexes and holds only what that needs.
+        """
+        within, period = (request.within, request.period) if request else (ALL_TIME, None)
+        videos = self.indexer.files.identify(_listed(paths), on_error or reraise, read=index, period=period)
+        selection, sampling = Selection(videos, within, period), None if request and request.motion else self.method
         library = self._latest
-        if library is None or not library.holds(videos, self.method):
-            library = self._latest = Library.open(self.indexer, videos, self.method, on_error or reraise, index=index)
+        if library is None or not library.holds(selection, sampling):
+            library = self._latest = Library.open(self.indexer, selection, sampling, on_error or reraise, index=index)
         unreadable = self.indexer.files.unreadable(library.videos)
         for video in library.videos:
             if spans := unreadable.get(video.fingerprint):
@@ -148,6 +171,8 @@ class Locator:
 
     def check(self, request: Request) -> None:
         """Refuse what this method and model cannot answer, before any video is indexed."""
+        if request.motion:
+            return
         for picture in request.like:
             picture.fitted(Fit(1, 1))
         if request.like and not self.method.reads_pictures:
@@ -204,7 +229,9 @@ class Locator:
 
     def _read_wishes(self, request: Request) -> Request:
         """The request with the options that its sentence puts into words, and with their defaults."""
-        if request.sentence and take_every(request.sentence)[1]:
+        if request.motion:
+            return request
+        if request.happening and take_every(request.happening)[1]:
             if self.calibration:
                 request = replace(request, all=True)
             else:
@@ -218,14 +245,16 @@ class Locator:
             question = replace(
                 question, like=encoder.encode_frames([each.fitted(encoder.fit) for each in request.like])
             )
-        if request.sentence:
-            query = _parse(self.method.parser, check_query(request.sentence))
+        if request.happening:
+            query = _parse(self.method.parser, check_query(request.happening))
             contrast = encoder.contrast() if self.method.can_calibrate and isinstance(encoder, Contrasting) else None
             question = replace(question, query=query, contrast=contrast, calibration=self.calibration)
         return question
 
 
-def locate(paths: Paths, query: str | Picture, *, on_error: OnError | None = None, **options: Any) -> list[Moment]:
+def locate(
+    paths: Paths, query: str | Picture | None = None, *, on_error: OnError | None = None, **options: Any
+) -> list[Moment]:
     """Find when `query` happens, in one call. `options` are those of `Locator` and of its `locate`."""
     asked = {each.name: options.pop(each.name) for each in fields(Request) if each.name in options}
     return Locator(**options).locate(paths, query, on_error=on_error, **asked)

@@ -1,11 +1,12 @@
 """Read a moment back from its JSON object, whether zsvmr printed it or a user typed it."""
 
 import math
+from datetime import datetime
 from typing import Any
 
 from zsvmr.clock import parse_time
 from zsvmr.errors import InputError
-from zsvmr.moments import Moment, Step
+from zsvmr.moments import Moment, Part, Step
 
 MAX_SECONDS = 1e9
 
@@ -17,18 +18,13 @@ def moment_from_json(fields: Any, position: int = 1) -> Moment:
     """
     if not isinstance(fields, dict):
         raise InputError('expected an object with "video", "start" and "end"')
-    video = _field(fields, "video", str, "a path")
-    if not video or "\0" in video:
-        raise InputError('"video" must be a path')
-    start, end = _time(fields, "start"), _time(fields, "end")
-    if end <= start:
-        raise InputError(f'"end" ({end:g}) must come after "start" ({start:g})')
+    own, parts = _part(fields), [_part(each) for each in _field(fields, "parts", list, "a list") or ()]
     return Moment(
-        video=video,
+        video=own.video,
         query=_field(fields, "query", str, "text") or "",
         rank=int(_number(fields, "rank") or position),
-        start=start,
-        end=end,
+        start=own.start,
+        end=own.end,
         score=_number(fields, "score") or 0.0,
         confidence=_number(fields, "confidence"),
         steps=tuple(map(_step, _field(fields, "steps", list, "a list") or ())),
@@ -36,7 +32,31 @@ def moment_from_json(fields: Any, position: int = 1) -> Moment:
         track=_index(fields, "track"),
         source=_field(fields, "source", str, "text") or "picture",
         said=_field(fields, "said", str, "text"),
+        clock_start=_clock(fields, "clock_start"),
+        clock_end=_clock(fields, "clock_end"),
+        parts=(own, *parts[1:]) if len(parts) > 1 else (),
     )
+
+
+def _part(fields: Any) -> Part:
+    if not isinstance(fields, dict):
+        raise InputError('each of "parts" must be an object with "video", "start" and "end"')
+    video = _field(fields, "video", str, "a path")
+    if not video or "\0" in video:
+        raise InputError('"video" must be a path')
+    start, end = _time(fields, "start"), _time(fields, "end")
+    if end <= start:
+        raise InputError(f'"end" ({end:g}) must come after "start" ({start:g})')
+    return Part(video, start, end)
+
+
+def _clock(fields: dict[str, Any], name: str) -> str | None:
+    try:
+        if text := _field(fields, name, str, "text"):
+            datetime.fromisoformat(text).timestamp()
+    except (ValueError, OverflowError):
+        raise InputError(f'"{name}" must be a time in ISO 8601') from None
+    return text or None
 
 
 def _step(fields: Any) -> Step:

@@ -1,9 +1,9 @@
 """The values that every part of zsvmr shares. All times are seconds on the clock that a player shows."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
 
 SourceName = Literal["picture", "speech", "both", "motion"]
+
+Region = tuple[float, float, float, float]
+"""Left, top, width and height, in fractions of the picture."""
 
 Progress = Callable[[str, float, float], None]
 """Called with a task's name, the work done and the work in all (0 if unknown). Done >= total > 0 ends the task."""
@@ -59,12 +62,24 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Part:
+    """What one file holds of a moment."""
+
+    video: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
 class Moment:
     """One answer to a query.
 
     `score` orders the answers to one query. `confidence` estimates the chance that the event is really
     there, and is None where the model or method has no calibration. `track` is set where the file has several
     moving pictures, and counts them from 0. `said` holds the words, where the match is in speech.
+
+    A moment that runs on into other files has `parts`, of which its own `video`, `start` and `end` are the first. Its
+    `steps` count on from there. `clock_start` and `clock_end` are those of the whole, in ISO 8601, if they are known.
     """
 
     video: str
@@ -79,14 +94,23 @@ class Moment:
     track: int | None = None
     source: SourceName = "picture"
     said: str | None = None
+    clock_start: str | None = None
+    clock_end: str | None = None
+    parts: tuple[Part, ...] = ()
 
     @property
     def span(self) -> Span:
         return Span(self.start, self.end)
 
+    @property
+    def pieces(self) -> tuple[Part, ...]:
+        """Its `parts`, or else itself as the only one."""
+        return self.parts or (Part(self.video, self.start, self.end),)
+
     def to_json(self) -> dict[str, Any]:
         """The object that the command line and the HTTP API print."""
         fields = asdict(self) | {"steps": [asdict(step) for step in self.steps]}
+        fields["parts"] = [asdict(part) for part in self.parts] or None
         label = fields.pop("id")
         fields = {name: value for name, value in fields.items() if value is not None or name == "confidence"}
         return fields if label is None else {"id": label} | fields
@@ -140,6 +164,32 @@ class Cut(NamedTuple):
     score: float
 
 
+@dataclass(frozen=True, eq=False)
+class Activity:
+    """The rising `times` at which the picture changes, of those `GAP` apart, with a bit for each cell of a grid."""
+
+    ROWS: ClassVar[int] = 24
+    COLUMNS: ClassVar[int] = 32
+    BYTES: ClassVar[int] = ROWS * COLUMNS // 8
+    GAP: ClassVar[float] = 0.5
+
+    times: Times
+    packed: NDArray[np.uint8]
+
+    @classmethod
+    def joined(cls, pieces: Sequence[tuple["Activity", float]]) -> "Activity":
+        """Each piece comes with the second at which it starts."""
+        times = np.concatenate([np.empty(0), *(piece.times + offset for piece, offset in pieces)])
+        return cls(times, np.concatenate([np.empty((0, cls.BYTES), np.uint8), *(piece.packed for piece, _ in pieces)]))
+
+    def within(self, span: Span) -> "Activity":
+        first, stop = np.searchsorted(self.times, [span.start, span.end])
+        return Activity(self.times[first:stop], self.packed[first:stop])
+
+    def grids(self) -> NDArray[np.bool_]:
+        return np.unpackbits(self.packed, axis=1).reshape(-1, self.ROWS, self.COLUMNS).view(np.bool_)
+
+
 class Footage(Protocol):
     """Anything that yields timelines: a video behind the store, or ready-made features.
 
@@ -167,6 +217,10 @@ class Footage(Protocol):
     def zoom(self, times: Times) -> Timeline:
         """Like `look` at frames, with closer views around what moves."""
         return Timeline(np.empty(0), np.empty((0, 1), np.float32), Span(0.0, self.duration))
+
+    def activity(self) -> Activity:
+        """Where and when the picture changes. The first call decodes the video, and no later one does."""
+        return Activity.joined([])
 
 
 def unit(vectors: NDArray[Any]) -> Vectors:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal["unreadable", "out_of_reach", "store", "model", "query", "results", "export", "dataset"]
+Kind = Literal["unreadable", "out_of_reach", "store", "model", "query", "results", "clock", "export", "dataset"]
 
 _log = logging.getLogger("zsvmr")
 _collectors: ContextVar[tuple[list["Notice"], ...]] = ContextVar("collectors", default=())

@@ -1,17 +1,24 @@
 """What a search is asked, and what it gives back. Every interface makes a `Request` and reads a `Result`."""
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from zsvmr.encoders.queries import Picture
 from zsvmr.errors import InputError
 from zsvmr.language import check_query
 from zsvmr.methods.base import Curve
-from zsvmr.moments import Moment, Span
+from zsvmr.moments import Moment, Region, Span
 from zsvmr.notices import Notice
+from zsvmr.recordings.phrases import take_period
+from zsvmr.recordings.when import Period, read_period
 
 USUAL_TOP, MAX_TOP = 5, 1000
+SLACK = 0.001
+"""A region may reach this far past the picture's edge, by rounding."""
 LIKELY = 0.5
 """The confidence from which a moment counts as an occurrence."""
 
@@ -21,6 +28,8 @@ class Request:
     """A sentence, example pictures and filters. Making one raises `InputError` if it could not be answered.
 
     `all` asks for every occurrence, in order of time. Without `top`, there is then no limit to their number.
+    `start` and `end` are seconds of each file. `since` and `until` are on the wall clock, in words or digits.
+    `motion` asks for any movement, in place of a sentence, and `region` says where.
     """
 
     sentence: str | None = None
@@ -30,9 +39,14 @@ class Request:
     min_confidence: float | None = None
     start: float | None = None
     end: float | None = None
+    since: str | None = None
+    until: str | None = None
+    motion: bool = False
+    region: Region | None = None
 
     def __post_init__(self) -> None:
-        if self.sentence is not None or not self.like:
+        self._check_motion()
+        if self.sentence is not None or not (self.like or self.motion):
             check_query(self.sentence or "")
         if self.top is not None and not 1 <= self.top <= MAX_TOP:
             raise InputError(f"top must be from 1 to {MAX_TOP}, not {self.top}")
@@ -40,24 +54,62 @@ class Request:
             raise InputError(f"the time range must run forwards from 0 or later, not from {self.start} to {self.end}")
         if not 0 <= (self.min_confidence or 0) <= 1:
             raise InputError(f"min-confidence must be from 0 to 1, not {self.min_confidence}")
+        self.period  # noqa: B018
+
+    def _check_motion(self) -> None:
+        if self.motion and (self.sentence is not None or self.like):
+            raise InputError("motion finds any movement, and takes no sentence or picture")
+        if self.motion and self.min_confidence is not None:
+            raise InputError("min-confidence cannot be used with motion, which has no confidence")
+        if self.region is not None:
+            if not self.motion:
+                raise InputError("region says where to look for movement, so it needs motion")
+            object.__setattr__(self, "region", read_region(self.region))
 
     @classmethod
-    def of(cls, query: str | Picture, **options: Any) -> Self:
+    def of(cls, query: str | Picture | None, **options: Any) -> Self:
         return cls(like=(query,), **options) if isinstance(query, Picture) else cls(query, **options)
 
     @property
     def name(self) -> str:
         """What its moments give as their `query`."""
-        return self.sentence or ", ".join(str(picture.name) for picture in self.like)
+        return self.sentence or ", ".join(str(picture.name) for picture in self.like) or "motion"
+
+    @cached_property
+    def period(self) -> Period | None:
+        return read_period(*self.clock_range)
+
+    @cached_property
+    def clock_range(self) -> tuple[str | None, str | None]:
+        """`since` and `until`, from the options or else from the sentence."""
+        phrase = take_period(self.sentence) if self.sentence else None
+        if phrase and (self.since is not None or self.until is not None):
+            raise InputError("the sentence gives a clock range, and so does since or until: keep one of them")
+        since, until = (phrase.since, phrase.until) if phrase else (self.since, self.until)
+        return None if since is None else str(since), None if until is None else str(until)
+
+    @property
+    def happening(self) -> str | None:
+        """The sentence without its clock range."""
+        return phrase.rest if self.sentence and (phrase := take_period(self.sentence)) else self.sentence
 
     @property
     def within(self) -> Span:
         return Span(self.start or 0.0, math.inf if self.end is None else self.end)
 
 
+def read_region(given: str | Sequence[float]) -> Region:
+    """Four numbers, or those with commas between them."""
+    with suppress(ValueError, TypeError):
+        left, top, width, height = map(float, given.split(",") if isinstance(given, str) else given)
+        if min(left, top) >= 0 and width > 0 < height and left + width <= 1 + SLACK and top + height <= 1 + SLACK:
+            return left, top, width, height
+    raise InputError(f"region must be X,Y,W,H in fractions of the picture, and lie within it, not {str(given)[:60]!r}")
+
+
 @dataclass(frozen=True)
 class Result:
-    """`curves` are those of the first moment's video. `videos` counts the videos that were searched.
+    """`curves` are those of the first moment's recording. `videos` counts the videos that were searched.
 
     With `is_every`, the moments are the occurrences in order of time. `more` are those that `top` cut off though they
     pass `min_confidence`, counted up to `MAX_TOP`.

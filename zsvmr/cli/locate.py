@@ -10,11 +10,10 @@ from typing import Any
 import click
 
 from zsvmr.cli.console import complain, reporting
-from zsvmr.cli.options import Time, search_options
+from zsvmr.cli.options import request_options, search_options
 from zsvmr.cli.queries import Asked, read_queries
 from zsvmr.cli.results import print_json, print_table
 from zsvmr.cli.searcher import Searcher
-from zsvmr.encoders.queries import Picture
 from zsvmr.errors import InputError
 from zsvmr.request import Request
 from zsvmr.video.names import EXTENSIONS
@@ -30,17 +29,15 @@ EXIT_NOTHING, EXIT_ERROR = 1, 2
 @click.option("--image", metavar="FILE", type=click.Path(readable=False), help="Search with a picture.")
 @click.option("--top", type=int, help="Moments for each query.  [default: 5; no limit with --all]")
 @click.option("--all", is_flag=True, help="Every occurrence at a confidence of 0.5 or more, in order of time.")
-@click.option("--min-confidence", type=float, help="Leave out less certain moments (0 to 1). Exit 1 if none is left.")
-@click.option("--from", "start", type=Time(), help="Search from here: seconds or h:mm:ss.")
-@click.option("--to", "end", type=Time(), help="Search up to here.")
+@request_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines on a terminal too.")
 @search_options
 def command(arguments: tuple[str, ...], queries: str | None, image: str | None, as_json: bool, **settings: Any) -> None:
     """Find when something happens, in files or folders.
 
-    Videos that are not indexed yet are indexed first. With --queries or --image, every argument is a path.
+    Videos that are not indexed yet are indexed first. With --queries, --image or --motion, every argument is a path.
     """
-    paths, batches = _requests(arguments, queries, image)
+    paths, batches = read_arguments(arguments, queries, image, settings["motion"])
     options = {each.name: settings.pop(each.name) for each in fields(Request) if each.name in settings}
     failed = found = asked_any = False
 
@@ -50,8 +47,7 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
         complain(error)
 
     def search(asked: Asked) -> tuple[tuple[Path, ...], Request]:
-        query = Picture(image) if image else asked.query
-        return (asked.video,) if asked.video else tuple(paths), Request.of(query, **options)
+        return (asked.video,) if asked.video else tuple(paths), asked.request(options, image)
 
     with reporting() as progress:
         searcher = Searcher(settings, fail, progress)
@@ -67,25 +63,29 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
                         print_json([replace(moment, id=asked.id) for moment in result.moments])
                     else:
                         many = asked.video is not None or len(paths) > 1 or paths[0].is_dir()
-                        print_table(asked.query, result, many_videos=many)
+                        print_table(asked.query or "motion", result, many_videos=many)
     if queries not in (None, "-") and not asked_any:
         raise InputError(f"{queries}: no queries in this file")
     if failed or (asked_any and not found):
         sys.exit(EXIT_ERROR if failed else EXIT_NOTHING)
 
 
-def _requests(
-    arguments: tuple[str, ...], queries: str | None, image: str | None
+def read_arguments(
+    arguments: tuple[str, ...], queries: str | None, image: str | None, motion: bool
 ) -> tuple[list[Path], Iterable[list[Asked | InputError]]]:
     """The paths to search, and what to look for."""
     paths = [Path(argument) for argument in arguments]
-    if "" in (arguments if queries or image else arguments[:-1]):
+    if "" in (arguments if queries or image or motion else arguments[:-1]):
         raise click.UsageError("a PATH is empty")
     if queries is not None and image is not None:
         raise click.UsageError("--queries and --image do not go together")
+    if motion and (queries is not None or image is not None):
+        raise click.UsageError("--motion goes with neither --queries nor --image")
+    if motion and len(paths) > 1 and " " in arguments[-1] and not os.path.exists(paths[-1]) and not paths[-1].suffix:
+        raise click.UsageError(f"--motion takes no query, and {arguments[-1]!r} is not a path")
     if queries is not None:
         return paths, read_queries(queries, need_video=not paths)
-    if image is not None:
+    if image is not None or motion:
         if not paths:
             raise click.UsageError("give a video or a folder to search")
         return paths, [[Asked(image)]]

@@ -60,6 +60,17 @@ def _constant_option(method: str, field: "Field[Any]") -> Callable[[Any], Any]:
     return click.option(f"--{flag}", field.name, type=kind, help=text)
 
 
+request_options = together(
+    click.option(
+        "--min-confidence", type=float, help="Leave out less certain moments (0 to 1). Exit 1 if none is left."
+    ),
+    click.option("--from", "start", type=Time(), help="Search each file from here: seconds or h:mm:ss."),
+    click.option("--to", "end", type=Time(), help="Search each file up to here."),
+    click.option("--since", metavar="WHEN", help='From this time on the wall clock: "yesterday 22:00", "2 hours ago".'),
+    click.option("--until", metavar="WHEN", help="Up to this time on the wall clock."),
+    click.option("--motion", is_flag=True, help="Find any movement, with no query."),
+    click.option("--region", metavar="X,Y,W,H", help="With --motion: where, in fractions of the picture."),
+)
 model_options = together(
     click.option(
         "--model",

@@ -5,21 +5,24 @@ import os
 import queue
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+from zsvmr.encoders.queries import Picture
 from zsvmr.errors import InputError
-from zsvmr.language import check_query
 from zsvmr.notices import notify
 from zsvmr.records import Record, blaming
+from zsvmr.request import Request
 from zsvmr.table import COLUMNS, HEADER_WITHIN, Header, is_empty
 from zsvmr.textfile import read_lines, source_name
 
 BATCH = 64
 HEADING_WORDS = 2
+OPTIONS = ("since", "until", "motion", "region")
 
 _OPENERS = ("a", "an", "the", "and", "or", "but", "then", "with", "he", "she", "it", "they", "his", "her", "their")
 """Words that begin a part of a sentence, and no heading."""
@@ -28,9 +31,14 @@ _COMMENT = re.compile(r" *(#|//)(\s|$)")
 
 @dataclass(frozen=True)
 class Asked:
-    query: str
+    query: str | None
     video: Path | None = None
     id: str | int | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Fields of a `Request`, which take the place of those on the command line."""
+
+    def request(self, options: Mapping[str, Any], image: str | None = None) -> Request:
+        return Request.of(Picture(image) if image else self.query, **{**options, **self.options})
 
 
 def read_queries(path: str, *, need_video: bool) -> Iterator[list[Asked | InputError]]:
@@ -139,13 +147,16 @@ def _from_json(line: str) -> Record:
 def _asked(fields: Record, folder: Path, need_video: bool) -> Asked:
     """`fields` are all those of an object, or all the filled cells of a row. A relative `video` lies in `folder`."""
     query, video, label = fields.get("query"), fields.get("video"), fields.get("id")
-    if not isinstance(query, str):
+    options = {name: fields[name] for name in OPTIONS if fields.get(name) is not None}
+    if str(options.pop("motion", "")).lower() in ("true", "1", "yes"):
+        options, query = options | {"motion": True}, str(query) if query else None
+    elif not isinstance(query, str):
         raise InputError('"query" is missing, or is not text')
     if not isinstance(video, str | None) or video == "" or "\0" in (video or ""):
         raise InputError('"video" is not a path')
     if isinstance(label, bool) or not isinstance(label, str | int | None):
         raise InputError('"id" must be text or a whole number')
-    check_query(query)
+    Request.of(query, **options)
     if need_video and video is None:
         raise InputError('no video to search: give a PATH, or a JSON object with "query" and "video"')
-    return Asked(query, folder / video if video else None, label)
+    return Asked(query, folder / video if video else None, label, options)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from zsvmr.cli.console import printable
-from zsvmr.clock import format_time
+from zsvmr.clock import format_clock, format_time
 from zsvmr.moments import Moment
 from zsvmr.request import LIKELY, Result
 
@@ -24,16 +24,21 @@ def print_table(query: str, result: Result, *, many_videos: bool) -> None:
     console.print(printable(query), style="bold")
     confidences = [moment.confidence for moment in moments if moment.confidence is not None]
     table = Table(box=None, header_style="dim", pad_edge=False)
-    for heading in ["#", "start", "end", "score", *["confidence"] * bool(confidences)]:
+    has_clock = any(moment.clock_start for moment in moments)
+    many_videos |= any(moment.parts for moment in moments)
+    for heading in ["#", *["when"] * has_clock, "start", "end", "score", *["confidence"] * bool(confidences)]:
         table.add_column(heading, justify="right", no_wrap=True)
     has_steps = any(len(moment.steps) > 1 for moment in moments)
     for heading in ["video"] * many_videos + ["steps"] * has_steps:
         table.add_column(heading, overflow="fold")
     for moment in moments:
-        cells = [str(moment.rank), format_time(moment.start), format_time(moment.end), f"{moment.score:.2f}"]
+        parts = moment.pieces
+        cells = [str(moment.rank), *[format_clock(moment.clock_start, moment.clock_end)] * has_clock]
+        cells += ["\n".join(format_time(getattr(part, end)) for part in parts) for end in ("start", "end")]
+        cells += [f"{moment.score:.2f}"]
         is_unlikely = moment.confidence is not None and moment.confidence < LIKELY
         cells += ["unlikely " * is_unlikely + f"{moment.confidence or 0:.0%}"] * bool(confidences)
-        cells += [printable(moment.video)] * many_videos
+        cells += ["\n".join(printable(part.video) for part in parts)] * many_videos
         steps = (f"{format_time(step.start)}-{format_time(step.end)} {printable(step.text)}" for step in moment.steps)
         table.add_row(*cells, *["\n".join(steps)] * has_steps, style="dim" if is_unlikely else None)
     console.print(table if moments else "Nothing found.")

@@ -14,7 +14,7 @@ from typing import Any
 from zsvmr.errors import VideoError
 from zsvmr.frames import Fit
 from zsvmr.methods import Method
-from zsvmr.moments import Progress
+from zsvmr.moments import Moment, Progress
 from zsvmr.notices import notify
 from zsvmr.request import Request, Result
 from zsvmr.server.discovery import HOST, ServerInfo
@@ -63,7 +63,7 @@ class Client:
                 for notice in result.notices:
                     notify(notice.kind, notice.text, notice.path and _as_typed(notice.path, paths))
                 errors.clear()
-                moments = [replace(each, video=str(_as_typed(Path(each.video), paths))) for each in result.moments]
+                moments = [_retyped(each, paths) for each in result.moments]
                 yield replace(result, moments=moments)
 
     def _events(self, body: bytes) -> Iterator[list[Any]]:
@@ -102,6 +102,11 @@ def _connect(info: ServerInfo) -> HTTPConnection:
         raise
     connection.sock.settimeout(SILENCE_SECONDS)
     return connection
+
+
+def _retyped(moment: Moment, paths: Sequence[Path]) -> Moment:
+    parts = [replace(part, video=str(_as_typed(Path(part.video), paths))) for part in moment.pieces]
+    return replace(moment, video=parts[0].video, parts=tuple(parts) if moment.parts else ())
 
 
 def _as_typed(found: Path, paths: Sequence[Path]) -> Path:

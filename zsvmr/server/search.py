@@ -1,6 +1,7 @@
 """The route that searches, and its parameters."""
 
 import asyncio
+from dataclasses import fields
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -45,6 +46,10 @@ class Limited(Wanted):
     min_confidence: float | None = Field(None, description="Leave out less certain moments (0 to 1).")
     start: str | None = Field(None, alias="from", description="Search from here: seconds or h:mm:ss.")
     end: str | None = Field(None, alias="to", description="Search up to here.")
+    since: str | None = Field(None, description="From this time on the wall clock, in words or digits.")
+    until: str | None = Field(None, description="Up to this time on the wall clock.")
+    motion: bool = Field(False, description="In place of `q`: find any movement.")
+    region: str | None = Field(None, description="With `motion`: X,Y,W,H in fractions of the picture.")
 
 
 @router.get("/api/locate", response_model=list[Moment])
@@ -63,12 +68,14 @@ async def locate(service: ServiceOf, asked: Annotated[Limited, Query()]) -> Json
 def find(service: Service, asked: Limited) -> tuple[list[Moment], Snapshot]:
     """Files may have changed since the folders were last listed, and no answer should come from one that has."""
     start, end = (None if time is None else parse_time(time) for time in (asked.start, asked.end))
-    request = Request.of(
-        asked.query(service), top=asked.top, all=asked.all, min_confidence=asked.min_confidence, start=start, end=end
-    )
+    options = asked.model_dump(include={each.name for each in fields(Request)} - {"like"}) | {
+        "start": start,
+        "end": end,
+    }
+    request = Request.of(None if asked.motion and not (asked.q or asked.like) else asked.query(service), **options)
     snapshot = service.watcher.snapshot
     moments = service.locator.run(snapshot.library, request).moments
-    if all(map(service.is_current, {moment.video for moment in moments})):
+    if all(map(service.is_current, {part.video for moment in moments for part in moment.pieces})):
         return moments, snapshot
     service.watcher.refresh()
     snapshot = service.watcher.snapshot

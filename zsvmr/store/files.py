@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +13,16 @@ from typing import NamedTuple
 from zsvmr.errors import VideoError
 from zsvmr.moments import Progress, Span
 from zsvmr.notices import notify
+from zsvmr.recordings.coverage import near
+from zsvmr.recordings.when import Period
 from zsvmr.store.absence import Absence, Absences
 from zsvmr.store.catalogue import Catalogue, Unwritable
+from zsvmr.store.growth import UNSURE_SECONDS, extended, has_grown, is_unfinished, seal_if_growable
 from zsvmr.store.stamps import DIGEST_LENGTH, Stamp, digest
-from zsvmr.video import Reader, find_videos, open_video
+from zsvmr.video import Reader, VideoInfo, find_videos, open_video
 from zsvmr.video.find import EmptyFolder, OnPassOver
 from zsvmr.video.names import has_video_extension
-from zsvmr.video.reader import NoPicture, ReadFailure
+from zsvmr.video.reader import Details, NoPicture, ReadFailure
 
 OnError = Callable[[VideoError], None]
 
@@ -26,21 +30,25 @@ HASHERS = 4
 PATHS_A_QUERY = 500
 
 # CROSS JOIN makes SQLite start from the files. Left to itself, it may pass over them once for each video.
-_KNOWN = """SELECT path, stamp, tracks.fingerprint, duration, track, refusal FROM files
+_KNOWN = """SELECT path, stamp, tracks.fingerprint, duration, track, refusal, details, seal, growing FROM files
     CROSS JOIN tracks ON tracks.fingerprint BETWEEN files.fingerprint AND files.fingerprint || '~'
     LEFT JOIN videos ON videos.fingerprint = tracks.fingerprint AND videos.reader = tracks.reader
+    LEFT JOIN details ON details.fingerprint = tracks.fingerprint
     WHERE tracks.reader = ? AND"""
-_REMEMBERED = """SELECT path, device, videos.fingerprint, duration, track FROM files
+_REMEMBERED = """SELECT device, videos.fingerprint, duration, track, details FROM files
     CROSS JOIN videos ON videos.fingerprint BETWEEN files.fingerprint AND files.fingerprint || '~'
     LEFT JOIN tracks ON videos.fingerprint = tracks.fingerprint AND videos.reader = tracks.reader
-    WHERE videos.reader = ? AND (path = ? OR path > ? AND path < ?) ORDER BY path, track"""
+    LEFT JOIN details ON details.fingerprint = videos.fingerprint
+    WHERE videos.reader = ? AND path = ? ORDER BY track"""
+_BEFORE = "SELECT stamp, fingerprint, seal, growing FROM files LEFT JOIN details USING (fingerprint) WHERE path = ?"
 
 
 class Video(NamedTuple):
     """A moving picture in a file whose content is known. `stamp` is None if the file is out of reach.
 
     `track` is None unless the file has several. The one that a player shows has the file's hash as its fingerprint,
-    and the others have their track after that.
+    and the others have their track after that. A file of a kind that can grow has a `seal`, and `is_growing` if it has
+    been seen to.
     """
 
     path: Path
@@ -48,6 +56,13 @@ class Video(NamedTuple):
     duration: float
     stamp: str | None
     track: int | None = None
+    details: Details = Details()
+    seal: str | None = None
+    is_growing: bool = False
+
+    @property
+    def modified(self) -> float | None:
+        return Stamp.parse(self.stamp).modified / 1e9 if self.stamp else None
 
     @property
     def is_default(self) -> bool:
@@ -55,15 +70,21 @@ class Video(NamedTuple):
         return len(self.fingerprint) <= DIGEST_LENGTH
 
     def check(self) -> None:
-        """Raise unless the file is still the one that was fingerprinted."""
+        """Raise unless the file is still the one that was fingerprinted, or that one with more after it."""
         if self.stamp is None or not os.path.exists(self.path):
             raise VideoError(self.path, "out of reach")
         try:
             then, now = Stamp.parse(self.stamp), Stamp.of(self.path)
-            if now != then and (now[:2] != then[:2] or not self.fingerprint.startswith(digest(self.path, now))):
+            if now == then or has_grown(self.path, then, now, self.seal, self.is_growing):
+                return
+            if now[:2] != then[:2] or not self.fingerprint.startswith(digest(self.path, now)):
                 raise VideoError(self.path, "changed while it was being read")
         except OSError as error:
             raise ReadFailure(self.path, error.strerror) from None
+
+
+class Unfinished(VideoError):
+    """The file is still being recorded, in a format that plays only once it is closed."""
 
 
 class _Found(NamedTuple):
@@ -99,14 +120,17 @@ class Files:
         *,
         read: bool = True,
         on_pass_over: OnPassOver | None = None,
+        period: Period | None = None,
     ) -> list[Video]:
         """Each moving picture in files and folders, and then those that are out of reach.
 
-        Only new or changed files are read; without `read`, they are left out.
+        Only new or changed files are read; without `read`, they are left out. So are most of those whose names put
+        them outside `period`.
         """
         given, problems = [Path(path) for path in paths], list[VideoError]()
-        files = find_videos(given, problems.append, on_pass_over)
-        known, away = self.catalogue.mending(lambda: (self._unchanged(files), self.out_of_reach(given, files)))
+        listed = find_videos(given, problems.append, on_pass_over)
+        files = near(listed, period) if period else listed
+        known, away = self.catalogue.mending(lambda: (self._unchanged(files), self.out_of_reach(given, listed)))
         for problem in problems:
             is_absence = isinstance(problem, EmptyFolder) or not os.path.exists(problem.path)
             if not (is_absence and any(video.path.is_relative_to(problem.path) for video in away)):
@@ -130,10 +154,15 @@ class Files:
             key = path_key(top)
             below = key.rstrip(os.sep.encode()) + os.sep.encode()
             wanted = (Absence.UNPLUGGED,) if os.path.exists(top) else (Absence.UNPLUGGED, Absence.FOLDER_GONE)
-            rows = self.catalogue.read(_REMEMBERED, self.reader, key, below, below + b"\xff")
-            for name, device, fingerprint, duration, track in (row for row in rows if row[0] not in here):
-                if not os.path.exists(name) and absences.why(Path(os.fsdecode(name)), device) in wanted:
-                    away.append(Video(top / os.fsdecode(name[len(below) :]), fingerprint, duration, None, track))
+            sql = "SELECT path FROM files WHERE path = ? OR path > ? AND path < ?"
+            names = {name for (name,) in self.catalogue.read(sql, key, below, below + b"\xff")} - here
+            for name in (name for name in sorted(names) if not os.path.exists(name)):
+                for device, fingerprint, duration, track, details in self.catalogue.read(
+                    _REMEMBERED, self.reader, name
+                ):
+                    if absences.why(Path(os.fsdecode(name)), device) in wanted:
+                        path = top / os.fsdecode(name[len(below) :])
+                        away.append(Video(path, fingerprint, duration, None, track, _details(details)))
         return away
 
     def unreadable(self, videos: Sequence[Video]) -> dict[str, tuple[Span, ...]]:
@@ -147,6 +176,8 @@ class Files:
         return {fingerprint: tuple(Span(*pair) for pair in json.loads(spans)) for fingerprint, spans in rows}
 
     def note_unreadable(self, video: Video, spans: Sequence[Span]) -> None:
+        if video.is_growing:
+            spans = [span for span in spans if span.end < video.duration - UNSURE_SECONDS]
         if not spans:
             return
         with self.catalogue.writing() as database:
@@ -164,12 +195,14 @@ class Files:
         for first in range(0, len(keys), PATHS_A_QUERY):
             some = keys[first : first + PATHS_A_QUERY]
             sql = f"{_KNOWN} path IN ({','.join('?' * len(some))}) ORDER BY track"
-            for key, stamp, fingerprint, duration, track, refusal in self.catalogue.read(sql, self.reader, *some):
+            rows = self.catalogue.read(sql, self.reader, *some)
+            for key, stamp, fingerprint, duration, track, refusal, details, seal, growing in rows:
                 with suppress(OSError):
                     if stamp == str(Stamp.of(key)):
-                        known[paths[key]].append(
-                            _Found(Video(paths[key], fingerprint, duration, stamp, track), refusal)
+                        video = Video(
+                            paths[key], fingerprint, duration, stamp, track, _details(details), seal, bool(growing)
                         )
+                        known[paths[key]].append(_Found(video, refusal))
         return dict(known)
 
     def _note_folders(self, given: list[Path]) -> None:
@@ -198,12 +231,9 @@ class Files:
         """Opening the file before it is hashed refuses a non-video quickly."""
         try:
             stamp, device = Stamp.of(path), str(path.stat().st_dev)
-            with open_video(path, self.reader) as reader:
-                sql = "SELECT fingerprint FROM files WHERE path = ? AND stamp = ?"
-                [(content,)] = self.catalogue.read(sql, path_key(path), str(stamp)) or [(digest(path, stamp),)]
-                info = reader.info
-                main = Video(path, content, info.duration, str(stamp), info.track if info.tracks > 1 else None)
-                tracks = [self._track(main, reader, number) for number in range(info.tracks)]
+            with _opened(path, self.reader) as reader:
+                main, shorter = self._fingerprinted(path, stamp, reader.info)
+                tracks = [self._track(main, reader, number) for number in range(reader.info.tracks)]
         except OSError as error:
             raise ReadFailure(path, error.strerror) from None
         main.check()
@@ -211,16 +241,53 @@ class Files:
             self._recheck(main)
             with self.catalogue.writing() as database:
                 database.execute(
-                    "REPLACE INTO files VALUES (?, ?, ?, ?)", (path_key(path), main.stamp, device, content)
+                    "REPLACE INTO files VALUES (?, ?, ?, ?)", (path_key(path), main.stamp, device, main.fingerprint)
                 )
                 for (video, refusal), _ in tracks:
                     key = video.fingerprint, self.reader
                     database.execute("REPLACE INTO tracks VALUES (?, ?, ?, ?)", (*key, video.track, refusal))
                     if not refusal:
                         database.execute("INSERT OR IGNORE INTO videos VALUES (?, ?, ?, '[]')", (*key, video.duration))
+                        details = json.dumps(video.details), video.seal, video.is_growing
+                        database.execute("REPLACE INTO details VALUES (?, ?, ?, ?)", (video.fingerprint, *details))
+                if shorter:
+                    self._take_over(database, shorter, [found.video for found, _ in tracks])
             for (video, _), unreadable in tracks:
                 self.note_unreadable(video, unreadable)
         return [found for found, _ in tracks]
+
+    def _fingerprinted(self, path: Path, stamp: Stamp, info: VideoInfo) -> tuple[Video, str | None]:
+        """What a player shows of the file; and if the file has grown, the fingerprint that it had before."""
+        seal, shorter = seal_if_growable(path, info.container, stamp.size), None
+        [(then, content, old_seal, is_growing)] = self.catalogue.read(_BEFORE, path_key(path)) or [(None,) * 4]
+        if then != str(stamp):
+            if old_seal and has_grown(path, Stamp.parse(then), stamp, old_seal, is_growing):
+                shorter, content, is_growing = (
+                    content,
+                    extended(content, path, Stamp.parse(then).size, stamp.size),
+                    True,
+                )
+            else:
+                content = digest(path, stamp, seal is not None)
+                is_growing = seal and (Stamp.of(path).size > stamp.size or is_unfinished(path))
+        track = info.track if info.tracks > 1 else None
+        video = Video(
+            path, content, info.duration, str(stamp), track, info.details, seal and str(seal), bool(is_growing)
+        )
+        return video, shorter
+
+    def _take_over(self, database: sqlite3.Connection, shorter: str, videos: list[Video]) -> None:
+        from zsvmr.store.handover import forget_unheld, hand_over
+
+        for video in videos:
+            old, sql = shorter + video.fingerprint[DIGEST_LENGTH:], "FROM videos WHERE fingerprint = ? AND reader = ?"
+            for duration, spans in database.execute(
+                f"SELECT duration, unreadable {sql}", (old, self.reader)
+            ).fetchall():
+                hand_over(self.catalogue, database, old, video.fingerprint, duration - UNSURE_SECONDS)
+                kept = json.dumps([span for span in json.loads(spans) if span[1] < duration - UNSURE_SECONDS])
+                database.execute("UPDATE videos SET unreadable = ? WHERE fingerprint = ?", (kept, video.fingerprint))
+        forget_unheld(database, [shorter])
 
     def _track(self, main: Video, reader: Reader, number: int) -> tuple[_Found, tuple[Span, ...]]:
         """One moving picture of the file that `reader` has open, and what is already known to be unreadable in it."""
@@ -229,7 +296,9 @@ class Files:
         video = main._replace(fingerprint=f"{main.fingerprint}-{number}", track=number)
         try:
             with open_video(main.path, self.reader, number) as other:
-                return _Found(video._replace(duration=other.info.duration)), other.unreadable
+                return _Found(
+                    video._replace(duration=other.info.duration, details=other.info.details)
+                ), other.unreadable
         except ReadFailure:
             raise
         except VideoError as error:
@@ -249,12 +318,26 @@ class Files:
                 mistakes.mend(database, video.fingerprint, self.reader)
 
 
+def _details(stored: str | None) -> Details:
+    return Details(*json.loads(stored or "[]"))
+
+
+def _opened(path: Path, reader: str) -> Reader:
+    try:
+        return open_video(path, reader)
+    except VideoError as error:
+        if isinstance(error, ReadFailure) or not is_unfinished(path):
+            raise
+        raise Unfinished(path, "not finished yet") from None
+
+
 def _excusing(named: set[Path], on_error: OnError, on_pass_over: OnPassOver | None) -> OnError:
     """A file that was met in a folder and proves to be something else, such as sound alone, is no failure."""
 
     def handle(error: VideoError) -> None:
         is_guess = not has_video_extension(error.path.name) and not isinstance(error, ReadFailure)
-        if error.path in named or not (is_guess or isinstance(error, NoPicture)):
+        is_failure = error.path in named or not (is_guess or isinstance(error, NoPicture))
+        if is_failure and not isinstance(error, Unfinished):
             on_error(error)
         elif on_pass_over:
             on_pass_over(error.path, error.reason)

@@ -9,7 +9,8 @@ from typing import Protocol
 
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError
-from zsvmr.moments import Cut, Footage, Progress, Span, Timeline, Times
+from zsvmr.moments import ALL_TIME, Activity, Cut, Footage, Progress, Span, Timeline, Times
+from zsvmr.store.activity import Activities
 from zsvmr.store.catalogue import Catalogue, Unwritable
 from zsvmr.store.cluster import PARTS_A_JOB, encode_on_cluster
 from zsvmr.store.cuts import stored_cuts
@@ -17,7 +18,7 @@ from zsvmr.store.files import Files, OnError, Video, first_copies
 from zsvmr.store.looks import Looks
 from zsvmr.store.pipeline import DECODERS, Advanced, Encoded, Failed, ScanJob, encode_jobs
 from zsvmr.store.report import IndexReport
-from zsvmr.store.scans import PART_SECONDS, LoadedScans, Scans
+from zsvmr.store.scans import WHOLE, LoadedScans, Scans, Wanted, span_of
 from zsvmr.video import READERS
 from zsvmr.video.zoom import settings as zoom_settings
 
@@ -58,6 +59,9 @@ class Indexer:
     def looks(self, *, zoom: bool = False) -> Looks:
         return Looks(self.files, self.encoder, self._series(zoom=zoom and zoom_settings()), self.device, zoom=zoom)
 
+    def activities(self) -> Activities:
+        return Activities(self.files, self.device)
+
     def index(self, paths: Sequence[Path], sampling: Sampling, ray: str | None = None) -> IndexReport:
         """Encode what is new, changed or damaged, and give an account of every file. No bad file stops it."""
         errors, passed_over = list[VideoError](), dict[Path, str]()
@@ -88,26 +92,28 @@ class Indexer:
         return done
 
     def _complete(
-        self, videos: Sequence[Video], gap: float, on_error: OnError, ray: str | None = None
+        self, videos: Sequence[Video], gap: float, on_error: OnError, ray: str | None = None, wanted: Wanted = WHOLE
     ) -> tuple[LoadedScans, dict[str, bool]]:
         """Each video ends up either loaded or reported, even if the store is cleared or pruned meanwhile."""
         done: dict[str, bool] = {}
         for attempt in range(ATTEMPTS + 1):
-            loaded = self.scans(gap).load(videos)
+            loaded = self.scans(gap).load(videos, wanted)
             lacking = [v for v in videos if v.fingerprint not in loaded.parts and done.get(v.fingerprint, True)]
             if not lacking:
                 break
             if attempt < ATTEMPTS:
-                done |= self._scan(lacking, gap, on_error, ray)
+                done |= self._scan(lacking, gap, on_error, ray, wanted)
                 continue
             for video in first_copies(lacking):
                 done[video.fingerprint] = False
                 on_error(VideoError(video.path, "its vectors keep vanishing from the store"))
         return loaded, done
 
-    def _scan(self, videos: Sequence[Video], gap: float, on_error: OnError, ray: str | None) -> dict[str, bool]:
+    def _scan(
+        self, videos: Sequence[Video], gap: float, on_error: OnError, ray: str | None, wanted: Wanted
+    ) -> dict[str, bool]:
         scans = self.scans(gap)
-        missing = scans.missing(videos)
+        missing = scans.missing(videos, wanted)
         done = dict.fromkeys((video.fingerprint for video in missing), True)
 
         def fail(video: Video, error: VideoError) -> None:
@@ -130,9 +136,7 @@ class Indexer:
                 fail(video, VideoError(video.path, f"not indexed: {obstacle}"))
             return done
         seconds = 0.0
-        total = sum(
-            min(PART_SECONDS, video.duration - part * PART_SECONDS) for job, video in jobs.items() for part in job.parts
-        )
+        total = sum(span_of(part).overlap(Span(0, job.duration)) for job in jobs for part in job.parts)
         outcomes = encode_on_cluster(list(jobs), self.encoder, ray) if ray else encode_jobs(list(jobs), self.encoder)
         self.progress("Indexing", 0, total)
         with closing(outcomes):
@@ -154,9 +158,9 @@ class Indexer:
         self.progress("Indexing", total, total)
         return done
 
-    def load_scans(self, videos: Sequence[Video], gap: float, on_error: OnError) -> LoadedScans:
+    def load_scans(self, videos: Sequence[Video], gap: float, on_error: OnError, wanted: Wanted = WHOLE) -> LoadedScans:
         """The videos' scans, after encoding any that are missing or damaged."""
-        return self._complete(videos, gap, on_error)[0]
+        return self._complete(videos, gap, on_error, None, wanted)[0]
 
     def _jobs(self, video: Video, parts: list[int], gap: float, ray: str | None) -> list[ScanJob]:
         """A job opens the file and seeks once, so a video is cut into no more jobs than can run side by side."""
@@ -170,6 +174,7 @@ class Indexer:
                 self.exact,
                 video.track,
                 self.device,
+                video.duration,
             )
             for first in range(0, len(parts), size)
         ]
@@ -186,14 +191,21 @@ class StoredFootage(Footage):
     video: Video
     loaded: LoadedScans | None = None
     gap: float | None = None
+    wanted: Span = ALL_TIME
+    """Its scan and its activity may leave out the rest."""
 
     @property
     def duration(self) -> float:
         return self.video.duration
 
     def scan(self, gap: float) -> Timeline:
-        loaded = self.loaded if self.loaded and gap == self.gap else self.indexer.load_scans([self.video], gap, reraise)
-        return loaded.timeline(self.video)
+        if self.loaded and gap == self.gap:
+            return self.loaded.timeline(self.video)
+        wanted = {self.video.fingerprint: self.wanted}
+        return self.indexer.load_scans([self.video], gap, reraise, wanted).timeline(self.video)
+
+    def activity(self) -> Activity:
+        return self.indexer.activities().of(self.video, self.wanted)
 
     def look(self, times: Times) -> Timeline:
         return self.indexer.looks().look(self.video, times)

@@ -1,6 +1,7 @@
-"""Many videos at once: their scans, and the best frame of each."""
+"""Many videos at once: their scans, the best frame of each, and the recordings that they make up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -8,30 +9,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zsvmr.moments import Scores, Span, Times, Vectors
-from zsvmr.store.files import OnError, Video, first_copies
+from zsvmr.recordings.recording import Recording
+from zsvmr.store.files import OnError, Video
 from zsvmr.store.indexer import Indexer, Sampling, StoredFootage
 from zsvmr.store.scans import LoadedScans
+from zsvmr.store.selection import Selection
 
 
 class Library:
-    """Videos that are ready to be searched, as they were when it was made."""
+    """Videos that are ready to be searched, as they were when it was made. `footage` has each file by itself."""
 
-    def __init__(self, footage: Sequence[StoredFootage], loaded: LoadedScans | None) -> None:
+    def __init__(
+        self, footage: Sequence[StoredFootage], loaded: LoadedScans | None, selection: Selection | None = None
+    ) -> None:
         self.footage, self.loaded = tuple(footage), loaded
+        self.selection = selection or Selection(self.videos)
 
     @classmethod
     def open(
-        cls, indexer: Indexer, videos: Sequence[Video], sampling: Sampling, on_error: OnError, *, index: bool
+        cls, indexer: Indexer, selection: Selection, sampling: Sampling | None, on_error: OnError, *, index: bool
     ) -> Self:
-        """Copies of one video count once, under the first path. Without `index`, nothing is encoded."""
-        videos = first_copies(videos)
-        if not (gap := sampling.gap):
+        """Without `index`, nothing is encoded. With no `sampling`, only movement is measured."""
+        videos, wanted, loaded, gap = selection.videos, selection.wanted, None, sampling.gap if sampling else None
+        if sampling is None:
+            ready = indexer.activities().prepare(videos, wanted, on_error) if index else videos
+        elif gap:
+            loaded = (
+                indexer.load_scans(videos, gap, on_error, wanted) if index else indexer.scans(gap).load(videos, wanted)
+            )
+            ready = [video for video in videos if video.fingerprint in loaded.parts]
+        else:
             done = indexer.prepare(videos, sampling, on_error) if index else {}
             ready = [video for video in videos if done.get(video.fingerprint, index or indexer.looks().count(video))]
-            return cls([StoredFootage(indexer, video) for video in ready], None)
-        loaded = indexer.load_scans(videos, gap, on_error) if index else indexer.scans(gap).load(videos)
-        ready = [video for video in videos if video.fingerprint in loaded.parts]
-        return cls([StoredFootage(indexer, video, loaded, gap) for video in ready], loaded)
+        footage = [StoredFootage(indexer, video, loaded, gap, selection.wanted_of(video)) for video in ready]
+        return cls(footage, loaded, selection)
 
     def __len__(self) -> int:
         return len(self.footage)
@@ -40,24 +51,41 @@ class Library:
     def videos(self) -> list[Video]:
         return [each.video for each in self.footage]
 
-    def holds(self, videos: Sequence[Video], sampling: Sampling) -> bool:
-        """Whether opening these would give this library again, so that its vectors need no checking anew."""
-        return bool(self.footage) and self.footage[0].gap == (sampling.gap or 0) and self.videos == first_copies(videos)
+    @cached_property
+    def recordings(self) -> tuple[Recording[Video], ...]:
+        """Each file is in one of them. A file that is not ready leaves a gap."""
+        ready = ([link for link in links if link.file in self._files] for links in self.selection.chains)
+        return tuple(Recording.of(links, self._files) for links in ready if links)
 
-    def seconds(self, within: Span) -> float:
-        """How much video there is to search."""
-        return sum(max(0.0, min(each.duration, within.end) - within.start) for each in self.footage)
+    def holds(self, selection: Selection, sampling: Sampling | None) -> bool:
+        """Whether opening these would give this library again, so that its vectors need no checking anew."""
+        is_alike = sampling is not None and bool(self.footage) and self.footage[0].gap == (sampling.gap or 0)
+        return is_alike and self.selection == selection and self.videos == selection.videos
+
+    def apart(self) -> list[Recording[Video]]:
+        """Each file as a recording by itself."""
+        return [replace(each, links=[link._replace(offset=0.0)]) for each in self.recordings for link in each.links]
+
+    def only(self, videos: Iterable[Video]) -> Self:
+        if len(wanted := dict.fromkeys(videos)) == len(self):
+            return self
+        return type(self)([self._files[video] for video in wanted], self.loaded, self.selection)
 
     def peaks(self, vectors: Vectors, within: Span) -> Scores:
-        """See `methods.base.Peaks`."""
+        """See `methods.base.Peaks`. It has a row for each file."""
         assert self.loaded
-        runs, starts, owners, times = self._layout
-        scores = np.concatenate([self.loaded.pack[run] @ vector for vector in vectors for run in runs])
-        scores, gap = scores.reshape(len(vectors), -1), self.footage[0].gap or 0
-        scores[:, (times < within.start - gap) | (times > within.end + gap)] = -np.inf
         peaks = np.full((len(self), len(vectors)), -np.inf)
-        np.maximum.at(peaks, owners, np.maximum.reduceat(scores, starts, axis=1).T)
+        runs, starts, owners, times = self._layout
+        if runs:
+            scores = np.concatenate([self.loaded.pack[run] @ vector for vector in vectors for run in runs])
+            scores, gap = scores.reshape(len(vectors), -1), self.footage[0].gap or 0
+            scores[:, (times < within.start - gap) | (times > within.end + gap)] = -np.inf
+            np.maximum.at(peaks, owners, np.maximum.reduceat(scores, starts, axis=1).T)
         return peaks
+
+    @cached_property
+    def _files(self) -> dict[Video, StoredFootage]:
+        return {each.video: each for each in self.footage}
 
     @cached_property
     def _layout(self) -> tuple[list[slice], NDArray[np.intp], NDArray[np.intp], Times]:
@@ -72,4 +100,5 @@ class Library:
             joins = runs and runs[-1].stop == part.first_row
             runs.append(slice(runs.pop().start, part.rows.stop) if joins else part.rows)
         starts = np.cumsum([0, *(len(part.times) for part, _ in owned)])[:-1]
-        return runs, starts, np.array([owner for _, owner in owned]), np.concatenate([part.times for part, _ in owned])
+        times = np.concatenate([np.empty(0), *(part.times for part, _ in owned)])
+        return runs, starts, np.array([owner for _, owner in owned]), times

@@ -1,5 +1,6 @@
 """Decode and encode side by side: several decoders feed one encoder, whose batches run across files."""
 
+import math
 import os
 import queue
 import threading
@@ -16,7 +17,7 @@ from zsvmr.encoders import Encoder
 from zsvmr.errors import VideoError
 from zsvmr.frames import Fit, Pixels
 from zsvmr.moments import Span, Times, Vectors
-from zsvmr.store.scans import PART_SECONDS
+from zsvmr.store.scans import span_of
 from zsvmr.video import is_still, open_video
 
 DECODERS = min(8, max(1, (os.cpu_count() or 1) // 2))
@@ -34,6 +35,8 @@ class ScanJob:
     exact: bool
     track: int | None = None
     device: str = "cpu"
+    duration: float = math.inf
+    """The file may have grown since it was fingerprinted."""
 
 
 class Encoded(NamedTuple):
@@ -110,7 +113,7 @@ def _decode(job: ScanJob, fit: Fit) -> Iterator[_Item]:
     with open_video(job.path, job.reader, job.track, device=job.device) as reader:
         for part in job.parts:
             reference: Pixels | None = None
-            span = Span(part * PART_SECONDS, (part + 1) * PART_SECONDS)
+            span = Span(span_of(part).start, min(span_of(part).end, job.duration))
             for frame in reader.scan(span, gap=job.gap, fit=fit, exact=job.exact):
                 if reference is not None and not job.exact and is_still(reference, frame.pixels):
                     yield _Picture(job, frame.time, None)

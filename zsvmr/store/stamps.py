@@ -14,6 +14,7 @@ from zsvmr.errors import VideoError
 COARSE_TICK, FINE_TICK = 2.0, 0.02
 """The seconds within which a file system may give two writes one time: FAT and its like, and the others."""
 DIGEST_LENGTH = 32
+BLOCK_BYTES = 1 << 18
 
 _KERNEL32: Any = None
 if sys.platform == "win32":
@@ -49,16 +50,24 @@ class Stamp(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def digest(path: Path, stamp: Stamp) -> str:
+def digest(path: Path, stamp: Stamp, may_grow: bool = False) -> str:
     """A hash of every byte of the file that has this stamp: an edit in place can keep a file's size."""
     tick = FINE_TICK if stamp.modified % 10**7 else COARSE_TICK
     if 0 <= (age := time.time() - stamp.changed / 1e9) < tick:
         time.sleep(tick - age)  # From here on, any write changes the stamp.
-    with path.open("rb") as file:
-        found = hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_LENGTH]
-    if Stamp.of(path)[:2] != stamp[:2]:
+    found, now = hash_bytes(path, 0, stamp.size), Stamp.of(path)
+    if now[:2] != stamp[:2] and not (may_grow and now.size > stamp.size):
         raise VideoError(path, "changed while it was being read")
     return found
+
+
+def hash_bytes(path: Path, start: int, stop: int) -> str:
+    found = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        file.seek(start)
+        while block := file.read(min(BLOCK_BYTES, stop - file.tell())):
+            found.update(block)
+    return found.hexdigest()[:DIGEST_LENGTH]
 
 
 def _windows_change_time(name: str) -> int | None:

@@ -10,6 +10,7 @@ from zsvmr.errors import VideoError
 from zsvmr.store.absence import Absence, Absences
 from zsvmr.store.catalogue import Catalogue
 from zsvmr.store.files import path_key
+from zsvmr.store.growth import has_grown
 from zsvmr.store.stamps import Stamp, digest
 from zsvmr.video import find_videos
 
@@ -38,7 +39,7 @@ def take_stock(catalogue: Catalogue, *, out_of_reach: bool) -> Changes:
     absences, stale, fresh = Absences(), list[FileRow](), list[FileRow]()
     for row in map(FileRow._make, catalogue.read("SELECT path, stamp, device, fingerprint FROM files")):
         try:
-            is_stale = str(Stamp.of(row.key)) != row.stamp
+            is_stale = str(now := Stamp.of(row.key)) != row.stamp and not _has_grown(catalogue, row, now)
         except (FileNotFoundError, NotADirectoryError):
             is_stale = out_of_reach or absences.why(row.path, row.device) is Absence.DELETED
         except OSError:
@@ -51,6 +52,11 @@ def take_stock(catalogue: Catalogue, *, out_of_reach: bool) -> Changes:
     found = list(_look_for(lost, places, {row.key for row in fresh})) if lost else []
     gone_folders = [(key,) for key in folders if out_of_reach and not os.path.exists(key)]
     return Changes([(row.key, row.stamp) for row in stale], found, gone_folders)
+
+
+def _has_grown(catalogue: Catalogue, row: FileRow, now: Stamp) -> bool:
+    sealed = catalogue.read("SELECT seal, growing FROM details WHERE fingerprint = ?", row.fingerprint)
+    return any(has_grown(row.path, Stamp.parse(row.stamp), now, *each) for each in sealed)
 
 
 def _look_for(lost: list[FileRow], places: set[Path], known: set[bytes]) -> Iterator[FileRow]:

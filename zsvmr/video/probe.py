@@ -12,7 +12,7 @@ from zsvmr.video.damage import Damage, transport_cut
 from zsvmr.video.gops import Gops
 from zsvmr.video.picture import Orientation
 from zsvmr.video.player import Player, decode
-from zsvmr.video.reader import NoPicture, ReadFailure, VideoInfo
+from zsvmr.video.reader import Details, NoPicture, ReadFailure, VideoInfo
 from zsvmr.video.skim import decodes
 from zsvmr.video.streams import picture_streams
 from zsvmr.video.surveyed import SurveyedTrack, open_track
@@ -20,6 +20,8 @@ from zsvmr.video.track import Track
 
 MAX_HOURS = 7 * 24
 STATED_LENGTH_FORMATS = ("avi", "flv", "matroska", "mov", "mxf")
+CREATION_TAGS = ("com.apple.quicktime.creationdate", "creation_time")
+PHONE_TAGS = ("com.android.version", "com.apple.quicktime.make")
 SHORTFALL = 1.0
 """A sound file may end this much earlier than its header says."""
 
@@ -59,9 +61,16 @@ def _describe(track: Track) -> tuple[Track, VideoInfo, Orientation]:
             track=track.choice.number,
             tracks=track.choice.total,
             comes_first=all(each.index >= track.stream.index for each in picture_streams(container)),
+            details=_details(track, frame),
         )
         on_failure.pop_all()
     return track, info, orientation
+
+
+def _details(track: Track, frame: av.VideoFrame) -> Details:
+    tags = {name.lower(): text for each in (track.stream, track.container) for name, text in each.metadata.items()}
+    created = next((tags[name] for name in CREATION_TAGS if name in tags), None)
+    return Details(frame.width, frame.height, created, track.origin, any(name in tags for name in PHONE_TAGS))
 
 
 def _measure(track: Track) -> float:

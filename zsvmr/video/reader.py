@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from typing import NamedTuple, Self
 
 from zsvmr.errors import InputError, VideoError
 from zsvmr.frames import Fit, Frame
@@ -21,6 +21,18 @@ class NoPicture(VideoError):
 
 class ReadFailure(VideoError):
     """The system would not read the file. That says nothing about its content, and may pass."""
+
+
+class Details(NamedTuple):
+    """What tells when a file was recorded, and which others it belongs with."""
+
+    width: int = 0
+    height: int = 0
+    created: str | None = None
+    """As the file states it."""
+    origin: float = 0.0
+    """The timestamp of its start, which runs on from file to file where one stream was cut up."""
+    is_phone: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,7 @@ class VideoInfo:
     tracks: int = 1
     comes_first: bool = True
     """Whether no other picture stream, moving or still, lies before it in the file."""
+    details: Details = Details()  # noqa: RUF009
 
 
 class Reader(ABC):
