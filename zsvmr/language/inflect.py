@@ -2,69 +2,17 @@
 
 _IRREGULAR = dict(
     entry.split(":")
-    for entry in [
-        "arise:arose|arisen",
-        "awake:awoke|awoken",
-        "bend:bent",
-        "bite:bit|bitten",
-        "blow:blew|blown",
-        "break:broke|broken",
-        "bring:brought",
-        "build:built",
-        "burn:burnt",
-        "catch:caught",
-        "come:came",
-        "dig:dug",
-        "dive:dove",
-        "draw:drew|drawn",
-        "drink:drank|drunk",
-        "drive:drove|driven",
-        "eat:ate|eaten",
-        "fall:fell|fallen",
-        "feed:fed",
-        "fight:fought",
-        "flee:fled",
-        "fling:flung",
-        "fly:flew|flown",
-        "freeze:froze|frozen",
-        "get:got|gotten",
-        "give:gave|given",
-        "go:went|gone",
-        "grow:grew|grown",
-        "hang:hung",
-        "hide:hid|hidden",
-        "kneel:knelt",
-        "lay:laid",
-        "leap:leapt",
-        "leave:left",
-        "light:lit",
-        "make:made",
-        "ride:rode|ridden",
-        "rise:rose|risen",
-        "run:ran",
-        "shake:shook|shaken",
-        "shoot:shot",
-        "sink:sank|sunk",
-        "sit:sat",
-        "slide:slid",
-        "sneak:snuck",
-        "spill:spilt",
-        "spin:spun",
-        "spring:sprang|sprung",
-        "stand:stood",
-        "steal:stole|stolen",
-        "strike:struck",
-        "sweep:swept",
-        "swim:swam|swum",
-        "swing:swung",
-        "take:took|taken",
-        "tear:tore|torn",
-        "throw:threw|thrown",
-        "wake:woke|woken",
-        "write:wrote|written",
-        "become:became",
-        "begin:began",
-    ]
+    for entry in (
+        "arise:arose|arisen awake:awoke|awoken bend:bent bite:bit|bitten blow:blew|blown break:broke|broken "
+        "bring:brought build:built burn:burnt catch:caught come:came dig:dug dive:dove draw:drew|drawn "
+        "drink:drank|drunk drive:drove|driven eat:ate|eaten fall:fell|fallen feed:fed fight:fought flee:fled "
+        "fling:flung fly:flew|flown freeze:froze|frozen get:got|gotten give:gave|given go:went|gone grow:grew|grown "
+        "hang:hung hide:hid|hidden kneel:knelt lay:laid leap:leapt leave:left light:lit make:made ride:rode|ridden "
+        "rise:rose|risen run:ran shake:shook|shaken shoot:shot sink:sank|sunk sit:sat slide:slid sneak:snuck "
+        "spill:spilt spin:spun spring:sprang|sprung stand:stood steal:stole|stolen strike:struck sweep:swept "
+        "swim:swam|swum swing:swung take:took|taken tear:tore|torn throw:threw|thrown wake:woke|woken "
+        "write:wrote|written become:became begin:began"
+    ).split()
 )
 
 

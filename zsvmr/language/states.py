@@ -58,10 +58,7 @@ _WORN = (
 _BACK = "(?: back)?"
 _SEAT = r"(?:(?:an?|the|his|her|their) )?(?:\w+ )?(?:bed|chair|seat|sofa|couch|floor|ground|bench)"
 _MOUNT = r"(?=.*\b(?:\w*bike|\w*cycle|horse|scooter|skateboard|camel|pony)\b)"
-_NOT_FOLIAGE = "".join(
-    f"(?<!{word} )"
-    for word in ["autumn", "fall", "fallen", "falling", "green", "red", "yellow", "dry", "dead", "tea", "tree"]
-)
+_NOT_FOLIAGE = "".join(f"(?<!{word} )" for word in "autumn fall fallen falling green red yellow dry dead tea tree".split())
 _NOT_BODIES = r"(?<!rain )(?<!snow )(?<!water )(?<!leaves )(?<!night )(?<!rain is )(?<!snow is )(?<!water is )"
 
 _CLASSES = (
@@ -228,12 +225,7 @@ def find_change(text: str) -> Change | None:
     who = _subject(line[:start])
     what = inner.strip() or _ENDS_PHRASE.sub("", _PARTICLE.sub("", line[end:].strip())) or who
     place = re.search(_PLACE, line[start:])
-    parts = {
-        "who": who,
-        "what": what,
-        "thing": _ARTICLE.sub("", what),
-        "where": _ARTICLE.sub("", place[0] if place else "place"),
-    }
+    parts = {"who": who, "what": what, "thing": _ARTICLE.sub("", what), "where": _ARTICLE.sub("", place[0] if place else "place")}
     states = [tuple(each.format(**parts) for each in state.split("|")) for state in (kind.before, kind.after)]
     return Change(states[is_back], states[not is_back], kind.clarity)
 
