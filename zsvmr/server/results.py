@@ -24,8 +24,10 @@ class InVideo(Wanted):
 async def search(service: ServiceOf, asked: Annotated[Limited, Query()]) -> Json:
     """The same for the page, at once, with what it needs to show each moment. A person goes before indexing."""
     with service.watcher.paused():
-        moments, snapshot = await service.run_in(service.searchers, find, service, asked)
-    found = [moment.to_json() | {"file": describe(service, snapshot.footage_of(moment).video)} for moment in moments]
+        result, snapshot = await service.run_in(service.searchers, lambda: find(service, asked.request(service)))
+    found = [
+        moment.to_json() | {"file": describe(service, snapshot.footage_of(moment).video)} for moment in result.moments
+    ]
     return Json({"moments": found, "revision": snapshot.revision})
 
 

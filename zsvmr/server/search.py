@@ -1,6 +1,7 @@
 """The route that searches, and its parameters."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Annotated
 
@@ -11,10 +12,11 @@ from zsvmr.clock import format_time, parse_time
 from zsvmr.errors import InputError, VideoError
 from zsvmr.locator import Picture
 from zsvmr.moments import Moment
-from zsvmr.request import Request
+from zsvmr.request import Request, Result
 from zsvmr.server.library import readable
 from zsvmr.server.service import Json, Service, ServiceOf
 from zsvmr.server.watcher import Snapshot
+from zsvmr.store.library import Library
 
 FIRST_VIDEO_SECONDS = 30.0
 
@@ -51,6 +53,14 @@ class Limited(Wanted):
     motion: bool = Field(False, description="In place of `q`: find any movement.")
     region: str | None = Field(None, description="With `motion`: X,Y,W,H in fractions of the picture.")
 
+    def request(self, service: Service) -> Request:
+        start, end = (None if time is None else parse_time(time) for time in (self.start, self.end))
+        options = self.model_dump(include={each.name for each in fields(Request)} - {"like"}) | {
+            "start": start,
+            "end": end,
+        }
+        return Request.of(None if self.motion and not (self.q or self.like) else self.query(service), **options)
+
 
 @router.get("/api/locate", response_model=list[Moment])
 async def locate(service: ServiceOf, asked: Annotated[Limited, Query()]) -> Json:
@@ -61,22 +71,19 @@ async def locate(service: ServiceOf, asked: Annotated[Limited, Query()]) -> Json
     """
     if not service.watcher.snapshot.videos:
         await asyncio.to_thread(service.watcher.wait_for_any, FIRST_VIDEO_SECONDS)
-    moments, snapshot = await service.run_in(service.searchers, find, service, asked)
-    return Json([moment.to_json() for moment in moments], headers={"Zsvmr-Waiting": str(len(snapshot.waiting))})
+    result, snapshot = await service.run_in(service.searchers, lambda: find(service, asked.request(service)))
+    moments = [moment.to_json() for moment in result.moments]
+    return Json(moments, headers={"Zsvmr-Waiting": str(len(snapshot.waiting))})
 
 
-def find(service: Service, asked: Limited) -> tuple[list[Moment], Snapshot]:
+def find(
+    service: Service, request: Request, narrow: Callable[[Library], Library] = lambda library: library
+) -> tuple[Result, Snapshot]:
     """Files may have changed since the folders were last listed, and no answer should come from one that has."""
-    start, end = (None if time is None else parse_time(time) for time in (asked.start, asked.end))
-    options = asked.model_dump(include={each.name for each in fields(Request)} - {"like"}) | {
-        "start": start,
-        "end": end,
-    }
-    request = Request.of(None if asked.motion and not (asked.q or asked.like) else asked.query(service), **options)
     snapshot = service.watcher.snapshot
-    moments = service.locator.run(snapshot.library, request).moments
-    if all(map(service.is_current, {part.video for moment in moments for part in moment.pieces})):
-        return moments, snapshot
+    result = service.locator.run(narrow(snapshot.library), request)
+    if all(map(service.is_current, {part.video for moment in result.moments for part in moment.pieces})):
+        return result, snapshot
     service.watcher.refresh()
     snapshot = service.watcher.snapshot
-    return service.locator.run(snapshot.library, request).moments, snapshot
+    return service.locator.run(narrow(snapshot.library), request), snapshot
