@@ -34,10 +34,10 @@ $(READY): pyproject.toml
 sample.mp4: | $(READY)
 	$(BIN)/python -m tests.sample $@
 
-# The tests drive two real browsers, pipe through jq, and give Ray a network of its own.
+# The tests drive two real browsers, pipe through jq, speak with eSpeak NG, and give Ray a network of its own.
 system:
 	@command -v chromium >/dev/null && command -v firefox-esr >/dev/null && \
-	command -v jq >/dev/null && command -v ip >/dev/null || \
+	command -v jq >/dev/null && command -v ip >/dev/null && command -v espeak-ng >/dev/null || \
 	if command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ]; then \
-		apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium firefox-esr libavcodec-extra jq iproute2; \
-	else echo "Some tests need Chromium, Firefox, jq and, on Linux, iproute2 on the PATH."; fi
+		apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium firefox-esr libavcodec-extra jq iproute2 espeak-ng; \
+	else echo "Some tests need Chromium, Firefox, jq, espeak-ng and, on Linux, iproute2 on the PATH."; fi

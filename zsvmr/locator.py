@@ -3,7 +3,7 @@
 import copy
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import lru_cache
@@ -29,12 +29,14 @@ from zsvmr.notices import collecting, notify
 from zsvmr.reach import movement, parted_at_gaps, scope_of
 from zsvmr.request import LIKELY, MAX_TOP, USUAL_TOP, Request, Result
 from zsvmr.search import Ranking, answer
+from zsvmr.speech import DEFAULT_WHISPER
 from zsvmr.store.files import OnError
 from zsvmr.store.indexer import Indexer, StoredFootage, reraise
 from zsvmr.store.library import Library
 from zsvmr.store.report import IndexReport
 from zsvmr.store.scope import Scope
 from zsvmr.store.selection import Selection
+from zsvmr.transcript import Sentence
 from zsvmr.video import open_video
 
 __all__ = ["Locator", "Picture", "locate"]
@@ -47,6 +49,7 @@ class Locator:
 
     `method` is a name from `zsvmr.methods.METHODS`, or an instance with its options set. `exact` samples at fixed
     times and encodes every sample, even a still one. `store` defaults to ZSVMR_CACHE or the platform's cache folder.
+    `whisper` is the repository or folder of the model that transcribes speech.
     """
 
     def __init__(
@@ -60,6 +63,7 @@ class Locator:
         effort: str | None = None,
         exact: bool = False,
         store: str | os.PathLike[str] | None = None,
+        whisper: str | os.PathLike[str] = DEFAULT_WHISPER,
         progress: Progress = no_progress,
     ) -> None:
         self.method = _method(method, effort)
@@ -67,7 +71,13 @@ class Locator:
             model = open_encoder(os.fspath(model), device=device, precision=precision, progress=progress)
         self.encoder, self.decoder = model, decoder
         self.indexer = Indexer(
-            Path(store).absolute() if store else store_folder(), model, decoder, exact, progress, device
+            Path(store).absolute() if store else store_folder(),
+            model,
+            decoder,
+            exact,
+            progress,
+            device,
+            os.fspath(whisper),
         )
         self._embed = TextVectors(model)
         self._latest: Library | None = None
@@ -102,7 +112,7 @@ class Locator:
                 self.check(request)
                 if not number and len(searches) > 1:
                     self.prepare(each.happening for _, each in searches if each.happening)
-                if (key := (paths, request.within, request.clock_range, request.motion)) not in opened:
+                if (key := (paths, request.within, request.clock_range, request.motion, request.listens)) not in opened:
                     opened[key] = self.library(paths, on_error=on_error, request=request)
                 result = self.run(opened[key], request)
             yield replace(result, notices=tuple(notices))
@@ -128,6 +138,7 @@ class Locator:
         else:
             question = self._question(request, top + MAX_TOP * (request.min_confidence is not None))
             question = replace(question, every=request.all, seconds=scope.seconds(request.within))
+            question = self._listening(question, request, lambda: any(each.spoken for each in scope.library.footage))
             ranking = Ranking(self.method, question, scope.recordings, self.method.ceilings(question, scope))
             found = parted_at_gaps(ranking.best(), scope.recordings)[: question.top]
             shown, curves = ranking.finished(found[:top]), ranking.answers[found[0][0]].curves if found else ()
@@ -143,9 +154,9 @@ class Locator:
         ]
         return Result(moments, len(scope.library), curves, is_every=request.all, more=more)
 
-    def index(self, paths: Paths, *, ray: str | None = None) -> IndexReport:
-        """Encode what is new or changed, here or on the Ray cluster at `ray`. No bad file stops it."""
-        return self.indexer.index(_listed(paths), self.method, ray)
+    def index(self, paths: Paths, *, ray: str | None = None, speech: bool = True) -> IndexReport:
+        """Encode and transcribe what is new or changed, here or on the Ray cluster at `ray`. No bad file stops it."""
+        return self.indexer.index(_listed(paths), self.method, ray, speech=speech and self.method.hears)
 
     def library(
         self, paths: Paths, *, on_error: OnError | None = None, index: bool = True, request: Request | None = None
@@ -160,6 +171,11 @@ class Locator:
         library = self._latest
         if library is None or not library.holds(selection, sampling):
             library = self._latest = Library.open(self.indexer, selection, sampling, on_error or reraise, index=index)
+        transcripts = self.indexer.transcripts
+        heard = library.videos if self.method.hears and (request is None or request.listens) else []
+        if index:
+            transcripts.prepare(heard)
+        library = self._latest = library.saying(transcripts.load(heard))
         unreadable = self.indexer.files.unreadable(library.videos)
         for video in library.videos:
             if spans := unreadable.get(video.fingerprint):
@@ -175,6 +191,8 @@ class Locator:
             return
         for picture in request.like:
             picture.fitted(Fit(1, 1))
+        if request.in_ == "speech" and not self.method.hears:
+            raise InputError(f"method {self.method.name} does not search speech")
         if request.like and not self.method.reads_pictures:
             raise InputError(f"method {self.method.name} reads words, and cannot search with a picture")
         if (request.all or request.min_confidence is not None) and not (request.sentence and self.calibration):
@@ -205,6 +223,14 @@ class Locator:
             timeline, unreadable=self.indexer.files.unreadable([footage.video]).get(footage.video.fingerprint, ())
         )
 
+    def transcript(self, path: str | os.PathLike[str]) -> list[Sentence]:
+        """What is said in a video, in order of time: from its captions, or else transcribed."""
+        video, transcripts = self.footage(path).video, self.indexer.transcripts
+        transcripts.prepare([video], reraise)
+        if (speech := transcripts.load([video]).get(video.fingerprint)) is None:
+            raise VideoError(path, "has no transcript in the store, and is out of reach or keeps changing")
+        return sorted(speech.sentences, key=lambda sentence: sentence.start)
+
     def frames(
         self, path: str | os.PathLike[str], times: Iterable[float], fit: Fit, track: int | None = None
     ) -> list[Frame]:
@@ -215,7 +241,8 @@ class Locator:
     def answer(self, footage: Footage, query: str | Picture, *, top: int = 5) -> Answer:
         """The method's candidates for one video, with the trace of how it found them."""
         self.check(request := Request.of(query, top=top))
-        return answer(self.method, self._question(request, top), footage, look=True)
+        question = self._listening(self._question(request, top), request, lambda: bool(footage.speech()))
+        return answer(self.method, question, footage, look=True)
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Encode many queries in one batch, ahead of asking them. Bad ones are left to fail when they are asked."""
@@ -237,6 +264,13 @@ class Locator:
             else:
                 notify("query", "listing every occurrence needs a confidence, so these are only the best moments")
         return replace(request, min_confidence=LIKELY) if request.all and request.min_confidence is None else request
+
+    def _listening(self, question: Question, request: Request, has_speech: Callable[[], bool]) -> Question:
+        if request.listens and self.method.hears and has_speech():
+            return replace(question, in_=request.in_, phrase=self.indexer.transcripts.meaning.phrase)
+        if request.in_ == "speech":
+            notify("results", "no speech is known in these videos")
+        return replace(question, in_=request.in_)
 
     def _question(self, request: Request, top: int) -> Question:
         encoder, least = self.encoder, log_odds(request.min_confidence or 0)

@@ -3,16 +3,20 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from zsvmr.speech.index import SpeechIndex
 
 Times = NDArray[np.float64]
 Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
 
 SourceName = Literal["picture", "speech", "both", "motion"]
+Where = Literal["all", "picture", "speech"]
 
 Region = tuple[float, float, float, float]
 """Left, top, width and height, in fractions of the picture."""
@@ -221,6 +225,10 @@ class Footage(Protocol):
     def activity(self) -> Activity:
         """Where and when the picture changes. The first call decodes the video, and no later one does."""
         return Activity.joined([])
+
+    def speech(self) -> "SpeechIndex | None":
+        """What is said."""
+        return None
 
 
 def unit(vectors: NDArray[Any]) -> Vectors:

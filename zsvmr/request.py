@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from zsvmr.encoders.queries import Picture
 from zsvmr.errors import InputError
 from zsvmr.language import check_query
 from zsvmr.methods.base import Curve
-from zsvmr.moments import Moment, Region, Span
+from zsvmr.moments import Moment, Region, Span, Where
 from zsvmr.notices import Notice
 from zsvmr.recordings.phrases import take_period
 from zsvmr.recordings.when import Period, read_period
@@ -30,6 +30,7 @@ class Request:
     `all` asks for every occurrence, in order of time. Without `top`, there is then no limit to their number.
     `start` and `end` are seconds of each file. `since` and `until` are on the wall clock, in words or digits.
     `motion` asks for any movement, in place of a sentence, and `region` says where.
+    `in_` says where to look, and is called `in` outside Python.
     """
 
     sentence: str | None = None
@@ -43,11 +44,16 @@ class Request:
     until: str | None = None
     motion: bool = False
     region: Region | None = None
+    in_: Where = "all"
 
     def __post_init__(self) -> None:
         self._check_motion()
         if self.sentence is not None or not (self.like or self.motion):
             check_query(self.sentence or "")
+        if self.in_ not in get_args(Where):
+            raise InputError(f"in must be one of {', '.join(get_args(Where))}, not {self.in_!r}")
+        if self.in_ == "speech" and (self.like or self.motion):
+            raise InputError(f"{'movement' if self.motion else 'a picture'} cannot be looked for in speech")
         if self.top is not None and not 1 <= self.top <= MAX_TOP:
             raise InputError(f"top must be from 1 to {MAX_TOP}, not {self.top}")
         if not 0 <= self.within.start < self.within.end:
@@ -92,6 +98,11 @@ class Request:
     def happening(self) -> str | None:
         """The sentence without its clock range."""
         return phrase.rest if self.sentence and (phrase := take_period(self.sentence)) else self.sentence
+
+    @property
+    def listens(self) -> bool:
+        """Whether speech could answer it."""
+        return bool(self.sentence) and not (self.like or self.motion) and self.in_ != "picture"
 
     @property
     def within(self) -> Span:

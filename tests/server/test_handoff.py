@@ -18,6 +18,7 @@ from zsvmr.methods.confidence import CALIBRATIONS
 from zsvmr.notices import notify
 from zsvmr.server.client import _as_typed
 from zsvmr.server.discovery import HOST, INFO_FILES, ServerInfo, find_servers
+from zsvmr.speech import DEFAULT_WHISPER
 
 
 @pytest.fixture
@@ -137,7 +138,14 @@ def test_a_server_file_of_another_version_or_open_to_others_is_ignored(server, s
 def stale(colours, store_path, monkeypatch):
     """A server file whose port is now this socket's. It does not listen yet."""
     monkeypatch.setattr("zsvmr.server.client.GREETING_SECONDS", 0.3)
-    setup = {"model": "colours", "device": "auto", "precision": "auto", "decoder": "pyav", "exact": False}
+    setup = {
+        "model": "colours",
+        "device": "auto",
+        "precision": "auto",
+        "decoder": "pyav",
+        "exact": False,
+        "whisper": DEFAULT_WHISPER,
+    }
     with socket.socket() as other:
         other.bind((HOST, 0))
         with ServerInfo(other.getsockname()[1], "the-token", setup).posted(store_path):

@@ -6,15 +6,19 @@ import click
 import numpy as np
 
 from zsvmr.cli.console import printable, reporting
-from zsvmr.cli.options import build_encoder, model_options
+from zsvmr.cli.options import build_encoder, model_options, whisper_option
 from zsvmr.encoders.base import Contrasting
 from zsvmr.language import fetch_parser
 
 
 @click.command("download")
 @model_options
+@whisper_option
 def command(**settings: Any) -> None:
     """Fetch and prepare everything needed to work offline."""
+    from zsvmr.speech.meaning import Meaning
+    from zsvmr.speech.transcriber import Transcriber
+
     with reporting() as progress:
         encoder = build_encoder(settings, progress)
         encoder.encode_texts(["a black frame"])
@@ -22,4 +26,6 @@ def command(**settings: Any) -> None:
             encoder.contrast()
         encoder.encode_frames([np.zeros((encoder.fit.height, encoder.fit.width, 3), np.uint8)])
         fetch_parser()
-    click.echo(f"{printable(encoder.name)} ({encoder.precision}) and the parser are ready.")
+        Transcriber(settings["whisper"], settings["device"], progress).load()
+        Meaning(settings["device"], progress).embed(["a word"])
+    click.echo(f"{printable(encoder.name)} ({encoder.precision}), the parser and the speech models are ready.")

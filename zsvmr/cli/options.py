@@ -11,7 +11,8 @@ from zsvmr.clock import parse_time
 from zsvmr.encoders import DEFAULT_MODEL, PRECISIONS, Encoder, open_encoder
 from zsvmr.errors import InputError
 from zsvmr.methods import METHODS, Method
-from zsvmr.moments import Progress, no_progress
+from zsvmr.moments import Progress, Where, no_progress
+from zsvmr.speech import DEFAULT_WHISPER
 from zsvmr.video import READERS
 
 if TYPE_CHECKING:
@@ -66,10 +67,17 @@ request_options = together(
     ),
     click.option("--from", "start", type=Time(), help="Search each file from here: seconds or h:mm:ss."),
     click.option("--to", "end", type=Time(), help="Search each file up to here."),
+    click.option(
+        "--in", "in_", type=click.Choice(get_args(Where)), default="all", show_default=True, help="Where to look."
+    ),
     click.option("--since", metavar="WHEN", help='From this time on the wall clock: "yesterday 22:00", "2 hours ago".'),
     click.option("--until", metavar="WHEN", help="Up to this time on the wall clock."),
     click.option("--motion", is_flag=True, help="Find any movement, with no query."),
     click.option("--region", metavar="X,Y,W,H", help="With --motion: where, in fractions of the picture."),
+)
+device_option = click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:N or mps.")
+whisper_option = click.option(
+    "--whisper", default=DEFAULT_WHISPER, show_default=True, help="Transcribes speech: a repository or a folder."
 )
 model_options = together(
     click.option(
@@ -78,7 +86,7 @@ model_options = together(
         show_default=True,
         help="An open_clip model: a Hugging Face repository, ARCHITECTURE:TAG, or a folder.",
     ),
-    click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:N or mps."),
+    device_option,
     click.option("--precision", type=click.Choice(PRECISIONS), default="auto", help="Of the image tower."),
 )
 reader_options = together(
@@ -89,6 +97,7 @@ search_options = together(
     click.option("--method", type=click.Choice([*METHODS, "man"]), default="adaptive", show_default=True),
     click.option("--checkpoint", type=click.Path(path_type=Path), help="man: the file that `zsvmr train` wrote."),
     model_options,
+    whisper_option,
     reader_options,
     *(_constant_option(method, field) for method, field in _constants()),
 )
@@ -130,5 +139,6 @@ def build_locator(settings: Settings, progress: Progress = no_progress) -> "Loca
         device=settings.get("device", "auto"),
         decoder=settings["decoder"],
         exact=settings["exact"],
+        whisper=settings.get("whisper", DEFAULT_WHISPER),
         progress=progress,
     )

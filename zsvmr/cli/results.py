@@ -29,7 +29,8 @@ def print_table(query: str, result: Result, *, many_videos: bool) -> None:
     for heading in ["#", *["when"] * has_clock, "start", "end", "score", *["confidence"] * bool(confidences)]:
         table.add_column(heading, justify="right", no_wrap=True)
     has_steps = any(len(moment.steps) > 1 for moment in moments)
-    for heading in ["video"] * many_videos + ["steps"] * has_steps:
+    has_words = any(moment.said for moment in moments)
+    for heading in ["video"] * many_videos + ["steps"] * has_steps + ["said"] * has_words:
         table.add_column(heading, overflow="fold")
     for moment in moments:
         parts = moment.pieces
@@ -40,7 +41,8 @@ def print_table(query: str, result: Result, *, many_videos: bool) -> None:
         cells += ["unlikely " * is_unlikely + f"{moment.confidence or 0:.0%}"] * bool(confidences)
         cells += ["\n".join(printable(part.video) for part in parts)] * many_videos
         steps = (f"{format_time(step.start)}-{format_time(step.end)} {printable(step.text)}" for step in moment.steps)
-        table.add_row(*cells, *["\n".join(steps)] * has_steps, style="dim" if is_unlikely else None)
+        cells += ["\n".join(steps)] * has_steps + [printable(moment.said or "")] * has_words
+        table.add_row(*cells, style="dim" if is_unlikely else None)
     console.print(table if moments else "Nothing found.")
     if result.is_every:
         count = len(moments) + result.more

@@ -14,6 +14,7 @@ from zsvmr.methods import METHODS
 from zsvmr.moments import Progress
 from zsvmr.request import Request, Result
 from zsvmr.server.discovery import find_servers
+from zsvmr.speech import DEFAULT_WHISPER
 from zsvmr.video.find import OnError
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 
 def describe_setup(settings: Settings, encoder: Encoder) -> dict[str, Any]:
     """What a server must have in common with a run to do its work."""
-    return {"model": encoder.identity} | {name: settings[name] for name in ("device", "precision", "decoder", "exact")}
+    models = {"model": encoder.identity, "whisper": settings.get("whisper", DEFAULT_WHISPER)}
+    return models | {name: settings[name] for name in ("device", "precision", "decoder", "exact")}
 
 
 class Searcher:

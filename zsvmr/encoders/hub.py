@@ -22,7 +22,11 @@ WEIGHTS = ("open_clip*.safetensors", "open_clip*.bin", "open_clip*.pth", "*.safe
 SMALL_FILES = ("*.json", "*.txt", "*.model")
 OPEN_CLIP_FILES = ("open_clip_config.json", "open_clip*model*")
 TRANSFORMERS_FILES = ("config.json", "tokenizer.json")
-REVISIONS = {"timm/ViT-B-16-SigLIP2": "eee10eff6dd8cabae2d7f379d4e8cfcd352030aa"}
+REVISIONS = {
+    "timm/ViT-B-16-SigLIP2": "eee10eff6dd8cabae2d7f379d4e8cfcd352030aa",
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 """A calibration holds for one identity, which any upload to the repository could change."""
 NO_SUCH_MODEL = "no such folder, and no such public repository on huggingface.co"
 

@@ -41,6 +41,8 @@ def draw(answer: Answer, extent: Span, frames: FrameSource, source: str) -> Figu
             best = answer.candidates[0]
             confidence = "" if best.confidence is None else f"   confidence {best.confidence:.2f}"
             page.line(f"{span_text(best.span)}   score {best.score:.3g}{confidence}", 12, color=CHOSEN)
+            if best.said:
+                page.line(f"“{best.said}”", 10, lines=4)
         else:
             page.line("No moment was found", 12)
         page.line(source, color=MUTED)

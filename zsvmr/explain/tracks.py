@@ -68,10 +68,11 @@ def draw_tracks(page: Page, answer: Answer, extent: Span, frames: FrameSource) -
         return
     page.heading("Score of each frame; below it the proposals, the darker the better")
     texts = [event.text for event in answer.query.events]
-    for index, curve in enumerate(answer.curves[:MOST_EVENTS]):
+    for curve, index in _numbered(answer.curves):
         is_event = texts[index : index + 1] == [curve.text]
         colour = event_colour(index) if is_event else MUTED
-        page.line(wrap(f"{event_label(index)}  {curve.text}" if is_event else curve.text, INNER, 9.5), color=colour)
+        title = f"{event_label(index)}  " * is_event + "in speech: " * (curve.source == "speech") + curve.text
+        page.line(wrap(title, INNER, 9.5), color=colour)
         for view in views:
             _draw_curve(view.axes(page, 0.85), view, curve, answer.candidates[:1], colour)
         page.top += 0.88
@@ -80,6 +81,15 @@ def draw_tracks(page: Page, answer: Answer, extent: Span, frames: FrameSource) -
         for view in views:
             _draw_proposals(view.axes(page, height, labels=True), view, proposals, colour)
         page.top += height + 0.32
+
+
+def _numbered(curves: Sequence[Curve]) -> list[tuple[Curve, int]]:
+    """The curves to draw, each with the number of its event. An event's speech follows its picture."""
+    numbered: list[tuple[Curve, int]] = []
+    for curve in curves:
+        last, index = numbered[-1] if numbered else (curve, -1)
+        numbered.append((curve, index + (last.text != curve.text or last.source == curve.source)))
+    return [(curve, index) for curve, index in numbered if index < MOST_EVENTS]
 
 
 def lanes(spans: Sequence[Span]) -> list[int]:

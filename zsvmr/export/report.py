@@ -78,11 +78,12 @@ def _card(moment: Moment, span: Span, pictures: Pictures) -> str:
     steps = "".join(
         f"<li><bdi>{_safe(step.text)}</bdi> <span>{_range(step.start, step.end)}</span></li>" for step in moment.steps
     )
+    said = f'<p dir="auto"><q>{_safe(moment.said)}</q></p>\n' if moment.said else ""
     return (
         f'<article>\n<div class="strip">{strip}</div>\n<div>\n'
         f"<h3><span>#{_safe(moment.rank)}</span> {_range(span.start, span.end)} <span>{span.length:.1f} s</span></h3>\n"
         f'<p class="video"><bdi>{_safe(moment.video)}</bdi>{track}</p>\n<p>{certainty}</p>\n'
-        f"{steps and f'<ol>{steps}</ol>'}\n</div>\n</article>\n"
+        f"{said}{steps and f'<ol>{steps}</ol>'}\n</div>\n</article>\n"
     )
 
 

@@ -12,7 +12,12 @@ from zsvmr.language.model import analyse
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
+QUOTATION = (
+    r"""(?<!\w)(?:"[^"]+"|['‘’](?=\w)(?:[^'’]|(?<=\w)['’](?=\w))+['’])(?!\w)|[“„][^“”]+[”“]|«[^»]+»|「[^」]+」"""
+)
+"""Quoted words are read as one word, so that no link or ordinal is found among them."""
 _WORD = re.compile(
+    f"(?P<quotation>{QUOTATION})|"
     r"(?:mrs?|ms|dr|st|vs|jr|mt|prof)\.|(?:[a-z]\.){2,}|\d+(?:[.,:]\d+)+|\w+(?:-\w+)*|'(?:s|re|ve|m|ll|d|t)\b|[-=]{1,2}>|\S"
 )
 OPENERS = "an?|the|some|another|his|her|its|their|he|she|it|they|we|i|you|there|someone|somebody|everyone|two|three"
@@ -85,7 +90,8 @@ def read(text: str) -> list[Word]:
     lower = "".join(character.lower()[0] for character in text).replace("’", "'")
     reading = _Reading(lower)
     return [
-        Word(text[found.start() : found.end()], found[0], found.start(), reading) for found in _WORD.finditer(lower)
+        Word(text[found.start() : found.end()], found.lastgroup or found[0], found.start(), reading)
+        for found in _WORD.finditer(lower)
     ]
 
 

@@ -38,6 +38,7 @@ class Adaptive(Method):
 
     name: ClassVar[str] = "adaptive"
     can_calibrate: ClassVar[bool] = True
+    hears: ClassVar[bool] = True
 
     effort: Literal["fast", "normal", "thorough"] = field(
         default="normal", metadata={"help": "fast takes no second look; thorough takes a longer one."}
@@ -84,7 +85,9 @@ class Adaptive(Method):
             found = arrange(Costs(query, occurrences, timeline.extent), whole, question.top)
         if footage and self.sharpen:
             best = found[: effort.sharpened]
-            found[: len(best)] = [sharpen(scene.cells, each, footage.look, effort.rounds) for each in best]
+            found[: len(best)] = [
+                each if each.said else sharpen(scene.cells, each, footage.look, effort.rounds) for each in best
+            ]
         return Answer(query, tuple(found), tuple(curve for some in curves for curve in some))
 
     def _curves(self, event: Event, scene: Scene, count: int) -> list[Curve]:

@@ -87,6 +87,8 @@ class Costs:
 def arrange(costs: Costs, whole: Sequence[Candidate], top: int) -> list[Candidate]:
     """The best `top` distinct answers, best first. `whole` are the occurrences of the unsplit sentence."""
     query, answers = costs.query, []
+    said = [each for each in whole if each.said]  # There, the time words are among the words that were found.
+    whole = [each for each in whole if not each.said]
     if all(map(len, costs.found)):
         choices, _ = cheapest(costs)
         fits = [costs.own(index)[0][chosen] for index, chosen in enumerate(choices)]
@@ -102,7 +104,7 @@ def arrange(costs: Costs, whole: Sequence[Candidate], top: int) -> list[Candidat
         ]
     else:
         answers += [each.doubted(UNSPLIT) for each in whole if not answers or not _is_an_anchor(each.span, costs)]
-    return list(distinct(answers, top))
+    return list(distinct([*said, *answers], top))
 
 
 def cheapest(costs: Costs) -> tuple[list[Numbers], Scores]:

@@ -6,11 +6,28 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zsvmr.encoders.contrast import Contrast
+from zsvmr.language.cues import may_be_said_whole, read_cue
 from zsvmr.language.query import Event, Query
 from zsvmr.methods.confidence import Calibration
-from zsvmr.moments import ALL_TIME, Footage, Moment, Scores, SourceName, Span, Step, Timeline, Times, Vectors, unit
+from zsvmr.moments import (
+    ALL_TIME,
+    Footage,
+    Moment,
+    Scores,
+    SourceName,
+    Span,
+    Step,
+    Timeline,
+    Times,
+    Vectors,
+    Where,
+    unit,
+)
+from zsvmr.speech.index import SpeechIndex
+from zsvmr.speech.match import Phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +37,7 @@ class Question:
     `like` holds the vectors of its example pictures, and `seconds` is the length of all the footage in the search.
     Candidates beyond the best `top`, or with a score below `least_score`, are of no interest, but a method gives its
     best one in any case. Without `second_look`, a method may ask for no frames beyond its first sample.
+    `phrase` makes a text ready to be matched with speech, and is None if nothing is said in the footage.
     """
 
     query: Query
@@ -34,9 +52,16 @@ class Question:
     second_look: bool = True
     every: bool = False
     """Whether each occurrence is wanted once, however long it lasts."""
+    in_: Where = "all"
+    phrase: Callable[[str], Phrase] | None = None
 
     def looks_in(self, source: SourceName, event: Event) -> bool:
-        return source == "picture"
+        if source == "speech":
+            is_meant = event in self.query.events or may_be_said_whole(self.query)
+            return self.in_ != "picture" and self.phrase is not None and is_meant
+        return self.in_ == "picture" or (
+            self.in_ == "all" and not (self.phrase and read_cue(event.text).lean == "quote")
+        )
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """What to look for in frames, for each text."""
@@ -118,6 +143,10 @@ class Peaks(Protocol):
     def peaks(self, vectors: Vectors, within: Span) -> Scores:
         """The highest cosine of each video (rows) with each vector (columns); -inf where it has no frame `within`."""
 
+    @property
+    def speech(self) -> tuple[SpeechIndex, NDArray[np.intp]]:
+        """All that is said, and the video of each sentence."""
+
 
 class Method:
     """The base of every method: a frozen dataclass whose fields are its options. These are the defaults."""
@@ -127,6 +156,8 @@ class Method:
     """Whether it can search by example, and so works on a sentence's vector and not on its words."""
     can_calibrate: ClassVar[bool] = False
     """Whether it takes a question's `contrast` and `calibration`, and so can give a confidence."""
+    hears: ClassVar[bool] = False
+    """Whether it searches what is said."""
 
     @property
     def parser(self) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 from zsvmr.moments import ALL_TIME, Activity, Cut, Footage, Moment, Part, Span, Step, Timeline, Times
 from zsvmr.recordings.chains import F, Link
 from zsvmr.recordings.starts import later
+from zsvmr.speech.index import SpeechIndex
 
 SLIVER = 0.05
 """A moment has no part in a file that it touches for less than this."""
@@ -78,6 +79,11 @@ class Recording(Footage, Generic[F]):
 
     def activity(self) -> Activity:
         return Activity.joined([(footage.activity(), offset) for footage, offset in self.pieces()]).within(self.window)
+
+    def speech(self) -> SpeechIndex | None:
+        """All that is said in its files, in the window or not."""
+        parts = [(speech, offset) for footage, offset in self.pieces() if (speech := footage.speech())]
+        return parts[0][0] if len(parts) == 1 and not parts[0][1] else SpeechIndex.joined(parts)
 
     def narrowed(self, window: Span) -> Self | None:
         """The files that reach into `window`, if any do."""

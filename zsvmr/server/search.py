@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from zsvmr.clock import format_time, parse_time
 from zsvmr.errors import InputError, VideoError
 from zsvmr.locator import Picture
-from zsvmr.moments import Moment
+from zsvmr.moments import Moment, Where
 from zsvmr.request import Request, Result
 from zsvmr.server.library import readable
 from zsvmr.server.service import Json, Service, ServiceOf
@@ -48,6 +48,7 @@ class Limited(Wanted):
     min_confidence: float | None = Field(None, description="Leave out less certain moments (0 to 1).")
     start: str | None = Field(None, alias="from", description="Search from here: seconds or h:mm:ss.")
     end: str | None = Field(None, alias="to", description="Search up to here.")
+    in_: Where = Field("all", alias="in", description="Where to look.")
     since: str | None = Field(None, description="From this time on the wall clock, in words or digits.")
     until: str | None = Field(None, description="Up to this time on the wall clock.")
     motion: bool = Field(False, description="In place of `q`: find any movement.")

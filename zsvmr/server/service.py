@@ -57,6 +57,7 @@ class Service:
         """One with the same models and store."""
         old = self._given
         options: dict[str, Any] = {"decoder": old.decoder, "exact": old.indexer.exact, "store": self.store}
+        options["whisper"] = old.indexer.transcripts.transcriber.name
         return Locator(method=method, model=old.encoder, device=old.indexer.device, progress=progress, **options)
 
     async def run_in(self, pool: ThreadPoolExecutor, work: Callable[..., Result], *arguments: Any) -> Result:

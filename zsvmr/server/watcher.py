@@ -1,4 +1,7 @@
-"""Keep the served videos indexed in the background, and always have a library of those that are ready."""
+"""Keep the served videos indexed in the background, and always have a library of those that are ready.
+
+Pictures come first. Speech is transcribed while no picture waits, and gives way when one does.
+"""
 
 import math
 import threading
@@ -15,10 +18,15 @@ from zsvmr.locator import Locator
 from zsvmr.moments import Moment, Progress
 from zsvmr.notices import collecting, notify
 from zsvmr.server.served import Served
+from zsvmr.speech.captions import find_caption_files
+from zsvmr.store.files import Video
+from zsvmr.store.hearing import TASK as LISTENING
 from zsvmr.store.indexer import StoredFootage
 from zsvmr.store.library import Library
 from zsvmr.store.stamps import Stamp
+from zsvmr.store.transcripts import caption_stamps
 
+THREAD = "zsvmr-watch"
 POLL_SECONDS = 1.0
 UPKEEP_SHARE = 0.05
 """Listing the folders and reopening the library take at most this share of the time, however large it is."""
@@ -32,11 +40,16 @@ class Stopped(Exception):
     """Raised from a progress callback, to end work that nobody is waiting for."""
 
 
+class _PicturesWait(Exception):
+    """Raised from a progress callback, to break off transcribing. What is done of it is kept."""
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """`videos` finds footage by its fingerprint, and by its path what a player shows of a file.
 
-    `waiting` files are still to be indexed.
+    `waiting` files are still to be indexed. The `unheard` videos can be searched by their pictures, but not yet by what
+    is said.
     """
 
     library: Library = field(default_factory=lambda: Library((), None))
@@ -44,7 +57,8 @@ class Snapshot:
     waiting: tuple[Path, ...] = ()
     problems: tuple[str, ...] = ()
     revision: int = 0
-    """Rises when the videos that are ready change."""
+    """Rises when the videos that are ready change, or their speech does."""
+    unheard: tuple[Video, ...] = ()
 
     def footage_of(self, moment: Moment) -> StoredFootage:
         """The moving picture that a moment of this library lies in."""
@@ -69,6 +83,9 @@ class Watcher:
         self.changed, self.stopping = threading.Condition(), threading.Event()
         self._refreshing = threading.Lock()
         self._listing: tuple[dict[Path, Stamp], list[str]] = {}, []
+        self._captions: dict[Path, dict[str, Stamp]] = {}
+        self._listen_again: dict[Video, float] = {}
+        """When to try once more those that were listened to in vain."""
         self._settled: set[Path] = set()
         self._tried: dict[Path, _Attempt] = {}
         self._share = 0.0, 0.0
@@ -80,7 +97,7 @@ class Watcher:
     def running(self) -> Iterator[None]:
         self.refresh()
         self._settled = set(self._listing[0])
-        thread = threading.Thread(target=self._watch, name="zsvmr-watch")
+        thread = threading.Thread(target=self._watch, name=THREAD)
         thread.start()
         try:
             yield
@@ -118,13 +135,16 @@ class Watcher:
             began, (before, _) = time.monotonic(), self._listing
             stamps, troubles = listing = self._list()
             self._settled = {path for path, stamp in stamps.items() if before.get(path) == stamp}
+            captions = {path: caption_stamps(files) for path, files in find_caption_files(stamps).items()}
+            if captions != self._captions:
+                self._listen_again, force = {}, True
             if force or listing != self._listing:
                 self._open(stamps, troubles)
-                self._listing = listing
+                self._listing, self._captions = listing, captions
             self._due = time.monotonic() + max(POLL_SECONDS, (time.monotonic() - began) / UPKEEP_SHARE)
 
     def advance(self, task: str, done: float, total: float) -> None:
-        if task == "Indexing":
+        if task in ("Indexing", LISTENING):
             with self.changed:
                 self.changed.wait_for(lambda: not self._pauses or self.stopping.is_set())
         if self.stopping.is_set():
@@ -134,6 +154,12 @@ class Watcher:
             self.progress(task, self.fraction * 1000, 1000)
             if time.monotonic() >= self._due:
                 self.refresh()
+        elif task == LISTENING and threading.current_thread().name == THREAD:
+            self.progress(task, done, total)
+            if done < total and time.monotonic() >= self._due:
+                self.refresh()
+                if self._todo():
+                    raise _PicturesWait
 
     def _watch(self) -> None:
         while not self.stopping.is_set():
@@ -142,6 +168,8 @@ class Watcher:
                     self._index(todo[:GROUP], len(todo))
                 elif retry := self._retry():
                     self._index([retry], 1)
+                elif unheard := self._unheard():
+                    self._listen(unheard[:GROUP])
                 elif not self.stopping.wait(self._due - time.monotonic()):
                     self.refresh(force=False)
             except Stopped:
@@ -159,11 +187,30 @@ class Watcher:
         now = time.monotonic()
         return next((path for path, attempt in self._tried.items() if attempt.retry_at <= now), None)
 
+    def _unheard(self) -> list[Video]:
+        now = time.monotonic()
+        return [video for video in self.snapshot.unheard if self._listen_again.get(video, now) <= now]
+
+    def _listen(self, group: list[Video]) -> None:
+        waits = self._listen_again  # A change of captions meanwhile puts a new one in its place.
+        try:
+            self.locator.indexer.transcripts.prepare(group)
+        except _PicturesWait:
+            self.progress(LISTENING, 1, 1)
+            return
+        except Stopped:
+            raise
+        except Exception as error:  # The pictures must stay served and indexed, whatever went wrong.
+            notify("model", f"some speech is not searched: {error}")
+        waits |= dict.fromkeys(group, time.monotonic() + LAST_RETRY)
+        if not self._unheard() or time.monotonic() >= self._due:
+            self.refresh()
+
     def _index(self, group: list[Path], remaining: int) -> None:
         stamps, files = self._listing[0], self._finished + remaining
         self._share = self._finished / files, len(group) / files
         try:
-            problems = {error.path: str(error) for error in self.locator.index(group).skipped}
+            problems = {error.path: str(error) for error in self.locator.index(group, speech=False).skipped}
         except Stopped:
             raise
         except Exception as error:  # Whatever went wrong with these files, the others must still get their turn.
@@ -206,7 +253,9 @@ class Watcher:
         for problem in sorted({*problems} - {*old.problems, *notices}):
             notify("unreadable", problem)
         waiting = tuple(path for path in unready if path not in self._tried)
+        unheard = tuple(self.locator.indexer.transcripts.lacking(library.videos if self.locator.method.hears else ()))
+        spoken, before = ([each.spoken or None for each in some.footage] for some in (library, old.library))
         with self.changed:
-            revision = old.revision + (library.videos != old.library.videos)
-            self.snapshot = Snapshot(library, videos, waiting, problems, revision)
+            revision = old.revision + (library.videos != old.library.videos or spoken != before)
+            self.snapshot = Snapshot(library, videos, waiting, problems, revision, unheard)
             self.changed.notify_all()

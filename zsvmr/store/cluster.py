@@ -1,18 +1,23 @@
-"""Run the indexing pipeline on an existing Ray cluster. Workers only encode; the caller alone writes to the store."""
+"""Index on an existing Ray cluster. Workers only encode and transcribe; the caller alone writes to the store."""
 
 import logging
 import os
 import pickle
 import socket
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError, ZsvmrError
 from zsvmr.network import causes
 from zsvmr.store.pipeline import Advanced, Encoded, Failed, Outcome, ScanJob, encode_jobs
+
+Task = TypeVar("Task")
+Model = TypeVar("Model")
+Result = TypeVar("Result")
 
 PARTS_A_JOB = 2
 CPUS_A_TASK = 4
@@ -21,26 +26,40 @@ RETRIES = 5
 
 
 def encode_on_cluster(jobs: Sequence[ScanJob], encoder: Encoder, address: str) -> Generator[Outcome, None, None]:
-    """Like `encode_jobs`. Every node needs zsvmr, the model, and the videos at the same path."""
+    """Like `encode_jobs`."""
+    tasks = [replace(job, path=job.path.absolute()) for job in jobs]
+    with closing(spread(_encode, tasks, encoder, address)) as results:
+        for number, result in results:
+            job = jobs[number]
+            for outcome in [Failed(job, VideoError(job.path, result))] if isinstance(result, str) else result:
+                yield outcome._replace(job=job)
+                if isinstance(outcome, Encoded):
+                    yield Advanced(len(outcome.times) * job.gap)
+
+
+def spread(
+    work: Callable[[Task, Model], Result], tasks: Sequence[Task], model: Model, address: str
+) -> Generator[tuple[int, Result | str], None, None]:
+    """Yield the number of each task as it ends, with its result or the reason why it has none.
+
+    Every node needs zsvmr, the model, and the videos at the same path.
+    """
     ray = _import_ray()
     ours = not ray.is_initialized()
     if ours:
         _connect(ray, address)
     try:
-        task, packed, todo = (
-            ray.remote(max_retries=RETRIES, max_calls=0)(_work),
-            pickle.dumps(encoder),
-            list(reversed(jobs)),
-        )
-        free, running = _slots(ray.nodes()), dict[Any, tuple[ScanJob, dict[str, int]]]()
+        remote, packed = ray.remote(max_retries=RETRIES, max_calls=0)(_work), pickle.dumps(model)
+        todo = list(reversed(range(len(tasks))))
+        free, running = _slots(ray.nodes()), dict[Any, tuple[int, dict[str, int]]]()
         while todo or running:
             while todo and free:
-                job, slot = todo.pop(), free.pop()
-                running[task.options(**slot).remote(replace(job, path=job.path.absolute()), packed)] = job, slot
+                number, slot = todo.pop(), free.pop()
+                running[remote.options(**slot).remote(work, tasks[number], packed)] = number, slot
             [finished], _ = ray.wait(list(running))
-            job, slot = running.pop(finished)
+            number, slot = running.pop(finished)
             free.append(slot)
-            yield from _outcomes(ray, finished, job)
+            yield number, _result(ray, finished)
     finally:
         if ours:
             ray.shutdown()
@@ -90,24 +109,24 @@ def _slots(nodes: list[dict[str, Any]]) -> list[dict[str, int]]:
     return slots or [{"num_cpus": 1}]  # A cluster that scales up from nothing starts nodes on demand.
 
 
-def _outcomes(ray: Any, finished: Any, job: ScanJob) -> Iterator[Outcome]:
+def _result(ray: Any, finished: Any) -> Any:
     try:
-        outcomes = ray.get(finished)
+        return ray.get(finished)
     except ray.exceptions.RayTaskError as error:
-        raise ZsvmrError(f"a Ray worker failed on {job.path}: {error.cause}") from error
+        raise ZsvmrError(f"a Ray worker failed: {error.cause}") from error
     except ray.exceptions.RayError as error:
-        outcomes = [Failed(job, VideoError(job.path, f"its Ray workers kept dying ({type(error).__name__})"))]
-    for outcome in outcomes:
-        yield outcome._replace(job=job)
-        if isinstance(outcome, Encoded):
-            yield Advanced(len(outcome.times) * job.gap)
+        return f"its Ray workers kept dying ({type(error).__name__})"
 
 
-def _work(job: ScanJob, packed: bytes) -> list[Outcome]:
-    return [outcome for outcome in encode_jobs([job], _unpacked(packed)) if not isinstance(outcome, Advanced)]
+def _encode(job: ScanJob, encoder: Encoder) -> list[Encoded | Failed]:
+    return [outcome for outcome in encode_jobs([job], encoder) if not isinstance(outcome, Advanced)]
+
+
+def _work(work: Callable[[Task, Any], Result], task: Task, packed: bytes) -> Result:
+    return work(task, _unpacked(packed))
 
 
 @lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> Encoder:
-    """A worker keeps its model loaded from job to job."""
-    return pickle.loads(packed)  # type: ignore[no-any-return]
+def _unpacked(packed: bytes) -> object:
+    """A worker keeps its model loaded from task to task."""
+    return pickle.loads(packed)

@@ -10,6 +10,8 @@ from typing import Protocol
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError
 from zsvmr.moments import ALL_TIME, Activity, Cut, Footage, Progress, Span, Timeline, Times
+from zsvmr.speech import DEFAULT_WHISPER
+from zsvmr.speech.index import SpeechIndex
 from zsvmr.store.activity import Activities
 from zsvmr.store.catalogue import Catalogue, Unwritable
 from zsvmr.store.cluster import PARTS_A_JOB, encode_on_cluster
@@ -19,6 +21,7 @@ from zsvmr.store.looks import Looks
 from zsvmr.store.pipeline import DECODERS, Advanced, Encoded, Failed, ScanJob, encode_jobs
 from zsvmr.store.report import IndexReport
 from zsvmr.store.scans import WHOLE, LoadedScans, Scans, Wanted, span_of
+from zsvmr.store.transcripts import Transcripts
 from zsvmr.video import READERS
 from zsvmr.video.zoom import settings as zoom_settings
 
@@ -44,7 +47,14 @@ class Indexer:
     """The store as one model and one reader see it."""
 
     def __init__(
-        self, folder: Path, encoder: Encoder, reader: str, exact: bool, progress: Progress, device: str = "auto"
+        self,
+        folder: Path,
+        encoder: Encoder,
+        reader: str,
+        exact: bool,
+        progress: Progress,
+        device: str = "auto",
+        whisper: str = DEFAULT_WHISPER,
     ) -> None:
         if reader not in READERS:
             raise InputError(f"unknown decoder {reader!r}: choose from {', '.join(READERS)}")
@@ -52,6 +62,7 @@ class Indexer:
         self.files = Files(Catalogue(folder), reader, progress)
         self.device = device
         """Video hardware is used only where the model may run."""
+        self.transcripts = Transcripts(self.files, whisper, device)
 
     def scans(self, gap: float) -> Scans:
         return Scans(self.files.catalogue, self._series(gap=float(gap), exact=self.exact))
@@ -62,11 +73,16 @@ class Indexer:
     def activities(self) -> Activities:
         return Activities(self.files, self.device)
 
-    def index(self, paths: Sequence[Path], sampling: Sampling, ray: str | None = None) -> IndexReport:
+    def index(
+        self, paths: Sequence[Path], sampling: Sampling, ray: str | None = None, *, speech: bool = False
+    ) -> IndexReport:
         """Encode what is new, changed or damaged, and give an account of every file. No bad file stops it."""
         errors, passed_over = list[VideoError](), dict[Path, str]()
         videos = self.files.identify(paths, errors.append, on_pass_over=passed_over.__setitem__)
         encoded = self.prepare(videos, sampling, errors.append, ray)
+        if speech:
+            sound = [video for video in videos if encoded.get(video.fingerprint, True)]
+            encoded |= dict.fromkeys(self.transcripts.prepare(sound, ray=ray), True)
         return IndexReport.of(videos, encoded, errors, self.files.unreadable(videos), passed_over)
 
     def prepare(
@@ -185,7 +201,7 @@ class Indexer:
 
 @dataclass(frozen=True, eq=False)
 class StoredFootage(Footage):
-    """One video as `Footage`. Its scan at `gap` may be at hand already, in `loaded`."""
+    """One video as `Footage`. Its scan at `gap` may be at hand already, in `loaded`, and its speech in `spoken`."""
 
     indexer: Indexer
     video: Video
@@ -193,6 +209,7 @@ class StoredFootage(Footage):
     gap: float | None = None
     wanted: Span = ALL_TIME
     """Its scan and its activity may leave out the rest."""
+    spoken: SpeechIndex | None = None
 
     @property
     def duration(self) -> float:
@@ -212,6 +229,12 @@ class StoredFootage(Footage):
 
     def cuts(self, span: Span) -> list[Cut]:
         return stored_cuts(self.indexer.files.catalogue, self.video, span)
+
+    def speech(self) -> SpeechIndex | None:
+        if self.spoken is not None:
+            return self.spoken
+        self.indexer.transcripts.prepare([self.video])
+        return self.indexer.transcripts.load([self.video]).get(self.video.fingerprint)
 
     def zoom(self, times: Times) -> Timeline:
         return self.indexer.looks(zoom=True).look(self.video, times)

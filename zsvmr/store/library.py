@@ -1,6 +1,7 @@
 """Many videos at once: their scans, the best frame of each, and the recordings that they make up."""
 
-from collections.abc import Iterable, Sequence
+import copy
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Self
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from zsvmr.moments import Scores, Span, Times, Vectors
 from zsvmr.recordings.recording import Recording
+from zsvmr.speech.index import NO_SPEECH, SpeechIndex
 from zsvmr.store.files import OnError, Video
 from zsvmr.store.indexer import Indexer, Sampling, StoredFootage
 from zsvmr.store.scans import LoadedScans
@@ -70,6 +72,24 @@ class Library:
         if len(wanted := dict.fromkeys(videos)) == len(self):
             return self
         return type(self)([self._files[video] for video in wanted], self.loaded, self.selection)
+
+    def saying(self, speech: Mapping[str, SpeechIndex]) -> Self:
+        """The library in which videos have this speech, by fingerprint, and the others none."""
+        spoken = [speech.get(each.video.fingerprint, NO_SPEECH) for each in self.footage]
+        if all(each.spoken is said for each, said in zip(self.footage, spoken, strict=True)):
+            return self
+        other = copy.copy(self)
+        other.footage = tuple(replace(each, spoken=said) for each, said in zip(self.footage, spoken, strict=True))
+        for derived in "speech", "recordings", "_files":
+            vars(other).pop(derived, None)
+        return other
+
+    @cached_property
+    def speech(self) -> tuple[SpeechIndex, NDArray[np.intp]]:
+        """See `methods.base.Peaks`."""
+        spoken = [each.spoken or NO_SPEECH for each in self.footage]
+        owners = np.repeat(np.arange(len(spoken)), list(map(len, spoken)))
+        return SpeechIndex.joined([(each, 0.0) for each in spoken if each]), owners
 
     def peaks(self, vectors: Vectors, within: Span) -> Scores:
         """See `methods.base.Peaks`. It has a row for each file."""

@@ -25,6 +25,10 @@ OBJECTS = {
         checksum INTEGER, precision TEXT, PRIMARY KEY (series, fingerprint, asked))""",
     "cuts": "TABLE cuts (fingerprint TEXT, asked TEXT, cuts TEXT, PRIMARY KEY (fingerprint, asked)) WITHOUT ROWID",
     "looks_by_time": "INDEX looks_by_time ON looks (series, fingerprint, time)",
+    "heard": """TABLE heard (series TEXT, fingerprint TEXT, part INTEGER, words BLOB, checksum INTEGER,
+        PRIMARY KEY (series, fingerprint, part))""",
+    "transcripts": """TABLE transcripts (series TEXT, fingerprint TEXT, place BLOB, stamps TEXT, checksum INTEGER,
+        rows BLOB, terms BLOB, words BLOB, problems BLOB, PRIMARY KEY (series, fingerprint, place))""",
 }
 """A table added here needs no new format: it is made in any store that lacks it.
 

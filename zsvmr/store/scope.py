@@ -5,9 +5,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zsvmr.moments import Scores, Span, Vectors
 from zsvmr.recordings.recording import Recording
+from zsvmr.speech.index import SpeechIndex
 from zsvmr.store.files import Video
 
 if TYPE_CHECKING:
@@ -39,6 +41,13 @@ class Scope:
 
     def peaks(self, vectors: Vectors, within: Span) -> Scores:
         return self._highest(self.library.peaks(vectors, within))
+
+    @cached_property
+    def speech(self) -> tuple[SpeechIndex, NDArray[np.intp]]:
+        (speech, files), (rows, starts) = self.library.speech, self._layout
+        recordings = np.zeros(len(self.library), np.intp)
+        recordings[rows] = np.searchsorted(starts, np.arange(len(rows)), side="right") - 1
+        return speech, recordings[files]
 
     def _highest(self, by_file: Scores) -> Scores:
         """From a row for each of the library's files, the highest among those of each recording."""

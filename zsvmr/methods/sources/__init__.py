@@ -2,7 +2,11 @@
 
 from zsvmr.methods.sources.base import Scene, Source
 from zsvmr.methods.sources.picture import Appearance
+from zsvmr.methods.sources.speech import Speech
 
 __all__ = ["SOURCES", "Scene", "Source"]
 
-SOURCES: tuple[Source, ...] = (Appearance(),)
+SOURCES: tuple[Source, ...] = (
+    Appearance(),
+    Speech(),
+)
