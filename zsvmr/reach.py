@@ -10,7 +10,7 @@ from zsvmr.moments import ALL_TIME, Span
 from zsvmr.notices import notify
 from zsvmr.recordings.coverage import note_gaps, note_outside, window_of
 from zsvmr.recordings.recording import Recording
-from zsvmr.recordings.when import Period, describe
+from zsvmr.recordings.when import describe
 from zsvmr.request import Request
 from zsvmr.store.files import Video
 from zsvmr.store.library import Library
@@ -23,18 +23,36 @@ SHORTEST = 1.0
 """What a gap cuts off a moment is a moment too, unless it is shorter than this."""
 
 
-def scope_of(library: Library, request: Request, method: Method) -> Scope:
+def recordings_for(library: Library, request: Request, method: Method) -> list[Recording[Video]]:
     """Files are searched apart if the request counts seconds in each, or if the method samples each as a whole."""
     is_joined = request.within == ALL_TIME and (request.motion or method.gap)
-    recordings = list(library.recordings if is_joined else library.apart())
-    if request.period:
-        recordings = _in_period(library, recordings, request.period)
+    recordings, selection = list(library.recordings if is_joined else library.apart()), library.selection
+    if not request.period:
+        return recordings
+    if undated := [links[0].file.path for links in selection.chains if not links[0].clock]:
+        others = f", like {len(undated) - 1:,} more" if len(undated) > 1 else ""
+        notify("clock", f"not searched{others}: neither its name nor its metadata say when it was recorded", undated[0])
+    if not selection.covered:
+        return []
+    span = request.period.on(selection.covered)
+    windows = ((each, window_of(each.links, span)) for each in recordings)
+    return [narrow for each, window in windows if window and (narrow := each.narrowed(window))]
+
+
+def scope_of(library: Library, request: Request, method: Method) -> Scope:
+    recordings, covered = recordings_for(library, request, method), library.selection.covered
+    if request.period and covered:
+        span = request.period.on(covered)
+        if any(window_of(links, span) for links in library.selection.chains):
+            notify("clock", f"searching {describe(span)}")
+        else:
+            note_outside(span, covered)
     if recordings and request.within.start >= (longest := max(each.duration for each in recordings)):
-        advice = "; for a time of day, use --since and --until" * bool(library.selection.covered)
+        advice = "; for a time of day, use --since and --until" * bool(covered)
         start, end = format_time(request.within.start), format_time(longest)
         notify("clock", f"the range starts at {start}, and the longest video ends at {end}{advice}")
-        if library.selection.covered:
-            notify("clock", f"the footage runs {describe(library.selection.covered)}")
+        if covered:
+            notify("clock", f"the footage runs {describe(covered)}")
     for recording in recordings:
         note_gaps(recording)
     return Scope(library, recordings)
@@ -62,19 +80,3 @@ def parted_at_gaps(found: Found, recordings: Sequence[Recording[Video]]) -> Foun
             steps = tuple(replace(step, start=span.start, end=span.end) for step in candidate.steps)
             parted.append((index, replace(candidate, span=span, steps=steps)))
     return parted
-
-
-def _in_period(library: Library, recordings: list[Recording[Video]], period: Period) -> list[Recording[Video]]:
-    selection = library.selection
-    if undated := [links[0].file.path for links in selection.chains if not links[0].clock]:
-        others = f", like {len(undated) - 1:,} more" if len(undated) > 1 else ""
-        notify("clock", f"not searched{others}: neither its name nor its metadata say when it was recorded", undated[0])
-    if not selection.covered:
-        return []
-    span = period.on(selection.covered)
-    if any(window_of(links, span) for links in selection.chains):
-        notify("clock", f"searching {describe(span)}")
-    else:
-        note_outside(span, selection.covered)
-    windows = ((each, window_of(each.links, span)) for each in recordings)
-    return [narrow for each, window in windows if window and (narrow := each.narrowed(window))]

@@ -14,7 +14,19 @@ from zsvmr import __version__
 from zsvmr.cli.console import complain
 from zsvmr.errors import ZsvmrError
 
-COMMANDS = ("locate", "index", "transcript", "explain", "export", "serve", "bench", "train", "cache", "download")
+COMMANDS = (
+    "locate",
+    "watch",
+    "index",
+    "transcript",
+    "explain",
+    "export",
+    "serve",
+    "bench",
+    "train",
+    "cache",
+    "download",
+)
 """Each is `command` in the module of its name, imported only when it is asked for."""
 
 EXIT_ERROR, EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 2, 130, 0

@@ -1,7 +1,7 @@
 """Moments as video: one file each, or all in one reel."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import groupby
@@ -11,6 +11,7 @@ import av
 from av.container import OutputContainer
 
 from zsvmr.atomic import replacing
+from zsvmr.clock import format_clock
 from zsvmr.errors import InputError, VideoError
 from zsvmr.export.canvas import Canvas
 from zsvmr.export.film import Film
@@ -42,26 +43,27 @@ def write_clip(
         if target.exists() and target.samefile(video):
             raise InputError(f"{target}: is the video being cut, and is never overwritten")
         with replacing(target) as draft, _output(draft, video) as output:
-            _encode(source, within(video, source.media.info, span), output, lambda seconds: None, max_side, quick)
+            _encode([(source, within(video, source.media.info, span))], output, lambda seconds: None, max_side, quick)
 
 
 def write_clips(plan: ExportPlan) -> list[Path]:
     """Every target is checked before the first is written."""
-    planned: dict[tuple[Path, int], dict[Path, Cut]] = defaultdict(dict)
+    planned: dict[tuple[Path, int], dict[Path, list[Cut]]] = defaultdict(dict)
     digits = max(2, len(str(len(plan.moments))))
     for number, moment in enumerate(plan.moments, 1):
         with _going_on(plan):
-            cut = plan.cut(moment)
-            plan.check(target := plan.out / _name(f"{number:0{digits}}", cut, plan.copy))
-            planned[cut.picture][target] = cut
+            cuts = plan.cuts_of(moment)
+            plan.check(target := plan.out / _name(f"{number:0{digits}}", cuts[0], plan.copy))
+            planned[cuts[0].picture][target] = cuts
     early: dict[Path, float] = {}
-    with _Meter(plan, "Cutting clips", [cut for clips in planned.values() for cut in clips.values()]) as meter:
+    every = [cut for clips in planned.values() for cuts in clips.values() for cut in cuts]
+    with _Meter(plan, "Cutting clips", every) as meter:
         for picture, clips in planned.items():
             with _going_on(plan), closing(InputVideo(*picture)) as source:
                 source.note_lost_tracks()
-                for target, cut in clips.items():
+                for target, cuts in clips.items():
                     with _going_on(plan):
-                        written, seconds = _write(plan, source, cut, target, meter.begin(cut))
+                        written, seconds = _write(plan, source, cuts, target, meter.begin(*cuts))
                         early[written] = seconds
     if plan.copy and early:
         notify("export", f"copying cuts at keyframes: these clips start up to {max(early.values()):.1f} s early")
@@ -92,27 +94,42 @@ def write_reel(plan: ExportPlan) -> list[Path]:
 
 
 def _write(
-    plan: ExportPlan, source: InputVideo, cut: Cut, target: Path, advance: Callable[[float], None]
+    plan: ExportPlan, source: InputVideo, cuts: list[Cut], target: Path, advance: Callable[[float], None]
 ) -> tuple[Path, float]:
     """Write one clip, and return its file and how many seconds early it starts."""
-    if not plan.copy:
-        with plan.writing(target) as draft, _output(draft, source.path) as output:
-            _encode(source, cut.span, output, advance)
-        return target, 0.0
-    failures = []
-    for suffix in copy_suffixes(cut):
-        try:
-            return target.with_suffix(suffix), _copy(plan, source, cut.span, target.with_suffix(suffix))
-        except VideoError as error:
-            failures.append(error)
-    raise failures[0]
+    if plan.copy and all(_coding(cut) == _coding(cuts[0]) for cut in cuts):
+        failures = []
+        for suffix in copy_suffixes(cuts[0]):
+            try:
+                return target.with_suffix(suffix), _copy(plan, source, cuts, target.with_suffix(suffix))
+            except VideoError as error:
+                failures.append(error)
+        raise failures[0]
+    if plan.copy:
+        notify("export", "the next file is coded differently, so the clip across them is encoded again", source.path)
+    with plan.writing(target := target.with_suffix(".mp4")) as draft, _output(draft, source.path) as output:
+        _encode(_stretches(source, cuts), output, advance)
+    return target, 0.0
 
 
-def _copy(plan: ExportPlan, source: InputVideo, span: Span, target: Path) -> float:
+def _stretches(first: InputVideo, cuts: list[Cut]) -> Iterator[tuple[InputVideo, Span]]:
+    """One later file is open at a time."""
+    yield first, cuts[0].span
+    for cut in cuts[1:]:
+        with closing(InputVideo(*cut.picture)) as source:
+            yield source, cut.span
+
+
+def _coding(cut: Cut) -> tuple[object, ...]:
+    media = cut.media
+    return media.info.container, media.info.codec, media.settings, [(s.codec, s.channels) for s in media.sounds]
+
+
+def _copy(plan: ExportPlan, source: InputVideo, cuts: list[Cut], target: Path) -> float:
     """Some muxers take any codec and write what nothing can read, so the clip is opened again."""
     with plan.writing(target) as draft:
         with _output(draft, source.path) as output:
-            early, written = remux(source, span, output), codecs_in(output)
+            early, written = remux(_stretches(source, cuts), output), codecs_in(output)
         with suppress(VideoError), open_container(draft) as clip:
             if codecs_in(clip) == written:
                 return early
@@ -120,19 +137,22 @@ def _copy(plan: ExportPlan, source: InputVideo, span: Span, target: Path) -> flo
 
 
 def _encode(
-    source: InputVideo,
-    span: Span,
+    stretches: Iterable[tuple[InputVideo, Span]],
     output: OutputContainer,
     advance: Callable[[float], None],
     max_side: int | None = None,
     quick: bool = False,
 ) -> None:
-    info = source.media.info
-    canvas = Canvas.fitting(*shrunk(info.width, info.height, max_side), source.media.colour.curve)
-    film = Film(
-        output, canvas, tidy_rate(info.rate), source.sound.mixes[: 1 if quick else None], steady=False, quick=quick
-    )
-    film.add(source, span, advance)
+    """The clip takes its size, rate and sound tracks from the first stretch."""
+    film, done = None, 0.0
+    for source, span in stretches:
+        if not film:
+            info, mixes = source.media.info, source.sound.mixes[: 1 if quick else None]
+            canvas = Canvas.fitting(*shrunk(info.width, info.height, max_side), source.media.colour.curve)
+            film = Film(output, canvas, tidy_rate(info.rate), mixes, steady=False, quick=quick)
+        film.add(source, span, lambda seconds: advance(done + seconds))  # noqa: B023
+        done += span.length
+    assert film
     film.finish()
 
 
@@ -143,9 +163,9 @@ class _Meter:
         self._report = partial(plan.progress, task)
         self._done, self._total = 0.0, sum(cut.span.length for cut in cuts) + 1
 
-    def begin(self, cut: Cut) -> Callable[[float], None]:
-        """Move on to a cut, and return what to call with the seconds done in it."""
-        before, self._done = self._done, self._done + cut.span.length
+    def begin(self, *cuts: Cut) -> Callable[[float], None]:
+        """Move on to some cuts, and return what to call with the seconds done in them."""
+        before, self._done = self._done, self._done + sum(cut.span.length for cut in cuts)
         self._report(before, self._total)
         return lambda seconds: self._report(min(before + seconds, self._done), self._total)
 
@@ -191,6 +211,7 @@ def _name(number: str, cut: Cut, copy: bool) -> str:
         slug(cut.video.stem),
         slug(track_label(cut.moment)),
         f"{minutes}m{seconds:02}s",
+        slug(format_clock(cut.moment.clock_start, None)),
         slug(cut.moment.query),
     )
     return "_".join(filter(None, parts)) + (copy_suffixes(cut)[0] if copy else ".mp4")

@@ -13,8 +13,8 @@ MAX_EVENTS, MAX_CHANNELS = 999, 2
 
 
 def write_edl(plan: ExportPlan) -> list[Path]:
-    if len(plan.moments) > MAX_EVENTS:
-        raise InputError(f"an EDL holds {MAX_EVENTS} events, not {len(plan.moments)}; use otio, fcpxml or xml")
+    if (events := sum(len(moment.pieces) for moment in plan.moments)) > MAX_EVENTS:
+        raise InputError(f"an EDL holds {MAX_EVENTS} events, not {events}; use otio, fcpxml or xml")
     sequence = arrange(plan.cuts())
     note_other_pictures(sequence)
     record = mode = sequence.timecode
@@ -36,6 +36,8 @@ def write_edl(plan: ExportPlan) -> list[Path]:
         ]
         if label := track_label(edit.cut.moment):
             lines.append(f"* PICTURE: {label}")
+        if edit.clock:
+            lines.append(f"* RECORDED: {edit.clock}")
         if edit.cut.moment.query:
             lines.append(f"* COMMENT: {one_line(edit.cut.moment.query)}")
     return plan.save("".join(f"{line}\r\n" for line in lines))

@@ -61,8 +61,8 @@ def export(
     if not (chosen := list(moments)):
         raise InputError("no moments to export")
     for number, moment in enumerate(chosen, 1):
-        if not 0 <= moment.start < moment.end < math.inf:
-            raise InputError(f"moment {number}: {moment.start} to {moment.end} is not a stretch of a video")
+        for part in (part for part in moment.pieces if not 0 <= part.start < part.end < math.inf):
+            raise InputError(f"moment {number}: {part.start} to {part.end} is not a stretch of a video")
     format, target = FORMATS[to], Path(out)
     if format.suffix and (target.is_dir() or str(out).endswith(("/", os.sep))):
         target /= f"moments{format.suffix}"

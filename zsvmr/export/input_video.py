@@ -36,6 +36,8 @@ class Media:
     colour: Colour
     sounds: list[SoundTrack]
     reel: str | None
+    settings: bytes | None = None
+    """The codec's own header."""
 
     @property
     def channels(self) -> int:
@@ -53,7 +55,7 @@ class InputVideo:
         context, container = self.track.stream.codec_context, self.track.container
         colour = Colour(context.color_primaries, context.color_trc, context.colorspace)
         reels = (each.metadata.get("reel_name") for each in (container, *container.streams))
-        self.media = Media(info, colour, sound_tracks(container), next(filter(None, reels), None))
+        self.media = Media(info, colour, sound_tracks(container), next(filter(None, reels), None), context.extradata)
 
     @cached_property
     def sound(self) -> SoundReader:

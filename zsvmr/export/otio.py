@@ -32,8 +32,10 @@ def _clip(edit: Edit) -> Any:
     media = schema.ExternalReference(path if one_line(path) == path else edit.url, _range(edit, edit.media))
     media.name = edit.name
     found = {"query": one_line(moment.query), "score": moment.score, "confidence": moment.confidence}
-    track = {} if moment.track is None else {"track": moment.track}
-    return schema.Clip(edit.name, media, _range(edit, edit.source), {"zsvmr": found | track})
+    known = {
+        name: value for name in ("track", "clock_start", "clock_end") if (value := getattr(moment, name)) is not None
+    }
+    return schema.Clip(edit.name, media, _range(edit, edit.source), {"zsvmr": found | known})
 
 
 def _sound_clip(edit: Edit, number: int) -> Any:

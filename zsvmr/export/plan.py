@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from zsvmr.atomic import replacing
 from zsvmr.clock import format_time
 from zsvmr.errors import InputError, VideoError
-from zsvmr.moments import Moment, Progress, Span
+from zsvmr.moments import Moment, Progress, Span, Step
 from zsvmr.video import VideoInfo
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Cut:
-    """A moment, padded and held within its video."""
+    """What one file holds of a moment, padded and held within that file."""
 
     moment: Moment
     video: Path
@@ -46,7 +46,21 @@ class ExportPlan:
     on_error: Callable[[VideoError], None] | None
     _media: dict[tuple[Path, int | None], Media] = field(default_factory=dict)
 
-    def cut(self, moment: Moment) -> Cut:
+    def cuts_of(self, moment: Moment) -> list[Cut]:
+        """One for each file. Only the outer ends are padded."""
+        pieces = split(moment)
+        return [self._cut(piece, piece is pieces[0], piece is pieces[-1]) for piece in pieces]
+
+    def cuts(self) -> list[Cut]:
+        return [cut for moment in self.moments for cut in self.cuts_of(moment)]
+
+    def spans(self, moment: Moment) -> list[tuple[Moment, Span]]:
+        """Each file's piece and its padded span. The video need not be at hand unless there is padding."""
+        if self.pad:
+            return [(cut.moment, cut.span) for cut in self.cuts_of(moment)]
+        return [(piece, piece.span) for piece in split(moment)]
+
+    def _cut(self, moment: Moment, opens: bool, closes: bool) -> Cut:
         from zsvmr.export.input_video import InputVideo  # PyAV would slow the start of every command.
 
         video = Path(moment.video)
@@ -54,14 +68,8 @@ class ExportPlan:
             with closing(InputVideo(video, moment.track)) as source:
                 self._media[video, moment.track] = source.media
         media = self._media[video, moment.track]
-        return Cut(moment, video, media, within(video, media.info, moment.span, self.pad))
-
-    def cuts(self) -> list[Cut]:
-        return [self.cut(moment) for moment in self.moments]
-
-    def span(self, moment: Moment) -> Span:
-        """The padded span. The video need not be at hand unless there is padding to hold within it."""
-        return self.cut(moment).span if self.pad else moment.span
+        plain, padded = (within(video, media.info, moment.span, pad) for pad in (0.0, self.pad))
+        return Cut(moment, video, media, Span((padded if opens else plain).start, (padded if closes else plain).end))
 
     def check(self, target: Path) -> None:
         """Refuse a target that must not be written."""
@@ -94,7 +102,19 @@ class ExportPlan:
 
     @cached_property
     def _sources(self) -> set[tuple[int, int] | Path]:
-        return {_identity(Path(video)) for video in {moment.video for moment in self.moments}}
+        return {_identity(Path(video)) for video in {part.video for moment in self.moments for part in moment.pieces}}
+
+
+def split(moment: Moment) -> list[Moment]:
+    """A moment for each of its parts, with the steps on that file's clock."""
+    if not moment.parts:
+        return [moment]
+    pieces, passed = [], 0.0
+    for part in moment.parts:
+        steps = tuple(Step(step.text, step.start - passed, step.end - passed) for step in moment.steps)
+        pieces.append(replace(moment, video=part.video, start=part.start, end=part.end, steps=steps, parts=()))
+        passed += part.end
+    return pieces
 
 
 def within(video: Path, info: VideoInfo, span: Span, pad: float = 0.0) -> Span:

@@ -55,32 +55,45 @@ def codecs_in(container: Container) -> list[str]:
     return sorted([*(context.codec.canonical_name for context in pictures), *raw, *sounds])
 
 
-def remux(source: InputVideo, span: Span, output: OutputContainer) -> float:
-    """Copy a stretch, and return how many seconds early it starts."""
-    track = source.track
-    pictures = _needed(track, span)
-    first = next(pictures)
-    first.packet = _with_settings(first.packet, track)
-    start = max(first.time, track.first)
+def remux(stretches: Iterable[tuple[InputVideo, Span]], output: OutputContainer) -> float:
+    """Copy stretches that are coded alike, one after another, and return how many seconds early the first starts."""
+    video: Stream | None = None
+    audios: dict[int, Stream] = {}
+    latest: dict[int, int] = {}
+    early = done = 0.0
+    for source, span in stretches:
+        track, is_first = source.track, video is None
+        pictures = _needed(track, span)
+        first = next(pictures)
+        first.packet = _with_settings(first.packet, track)
+        start = max(first.time, track.first)
+        if not video:
+            video, early = _add_picture(track, output), max(0.0, span.start - start)
+        streams = [_tagged(video, ((coded.time, coded.packet) for coded in chain([first], pictures)))]
+        for number, sound in enumerate(source.sound.tracks):
+            packets = source.sound.packets(sound, Span(start, max(span.end, start + SHORTEST_SOUND)))
+            if (opening := next(packets, None)) and is_first:
+                label_sound(audio := output.add_stream_from_template(source.sound.stream(sound)), sound)
+                audios[number] = audio
+            if opening and number in audios:
+                streams.append(_tagged(audios[number], chain([opening], packets)))
+        for _, packet, stream in heapq.merge(*streams, key=itemgetter(0)):
+            restamp(packet, round((done - start - track.origin) / packet.time_base))
+            _keep_rising(packet, stream.index, latest)
+            packet.stream = stream
+            output.mux(packet)
+        done += span.end - start
+    return early
+
+
+def _add_picture(track: Track, output: OutputContainer) -> Stream:
     video = output.add_stream_from_template(track.stream, opaque=True)
     video.codec_context.framerate = track.rate
     if (track.format in ("avi", "mov") and track.codec in ("h264", "hevc")) or track.codec == "rawvideo":
         video.codec_context.codec_tag = track.stream.codec_context.codec_tag
     if aspect := track.stream.sample_aspect_ratio:
         video.codec_context.sample_aspect_ratio = aspect
-    streams = [_tagged(video, ((coded.time, coded.packet) for coded in chain([first], pictures)))]
-    for sound in source.sound.tracks:
-        packets = source.sound.packets(sound, Span(start, max(span.end, start + SHORTEST_SOUND)))
-        if opening := next(packets, None):
-            label_sound(audio := output.add_stream_from_template(source.sound.stream(sound)), sound)
-            streams.append(_tagged(audio, chain([opening], packets)))
-    latest: dict[int, int] = {}
-    for _, packet, stream in heapq.merge(*streams, key=itemgetter(0)):
-        restamp(packet, -round((start + track.origin) / packet.time_base))
-        _keep_rising(packet, stream.index, latest)
-        packet.stream = stream
-        output.mux(packet)
-    return max(0.0, span.start - start)
+    return video
 
 
 def _tagged(stream: Stream, packets: Iterable[tuple[float, Any]]) -> Iterator[tuple[float, Any, Stream]]:

@@ -3,11 +3,12 @@
 import html
 from base64 import b64encode
 from collections import defaultdict
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from zsvmr.clock import format_time
+from zsvmr.clock import format_clock, format_time
 from zsvmr.errors import VideoError
 from zsvmr.export.plan import ExportPlan
 from zsvmr.export.text import one_line, track_label
@@ -19,6 +20,7 @@ from zsvmr.video import open_video
 SHARES = (0.1, 0.5, 0.9)
 """How far through a moment each of its pictures is taken."""
 
+Spans = list[tuple[Moment, Span]]
 Pictures = dict[tuple[str, int | None, float], bytes | None]
 
 
@@ -27,8 +29,8 @@ def write_report(plan: ExportPlan) -> list[Path]:
     pictures = _pictures(plan)
     by_query: dict[str, list[str]] = defaultdict(list)
     for moment in plan.moments:
-        by_query[moment.query].append(_card(moment, plan.span(moment), pictures))
-    videos = {moment.video for moment in plan.moments}
+        by_query[moment.query].append(_card(moment, plan.spans(moment), pictures))
+    videos = {part.video for moment in plan.moments for part in moment.pieces}
     page = Template(files(__package__).joinpath("report.html").read_text("utf-8")).substitute(
         title=_safe(plan.moments[0].query if len(by_query) == 1 else "") or "Moments",
         summary=f"{_count(len(plan.moments), 'moment')} in {_count(len(videos), 'video')}",
@@ -44,7 +46,8 @@ def _pictures(plan: ExportPlan) -> Pictures:
     """Each video is read once, in order. One that is out of reach costs the page only its pictures."""
     wanted: dict[tuple[str, int | None], set[float]] = defaultdict(set)
     for moment in plan.moments:
-        wanted[moment.video, moment.track].update(_times(plan.span(moment)))
+        for video, time in _times(plan.spans(moment)):
+            wanted[video, moment.track].add(time)
     pictures: Pictures = {}
     total = sum(map(len, wanted.values()))
     for (video, track), unordered in wanted.items():
@@ -60,16 +63,22 @@ def _pictures(plan: ExportPlan) -> Pictures:
     return pictures
 
 
-def _times(span: Span) -> list[float]:
-    return [span.start + share * span.length for share in SHARES]
+def _times(spans: Spans) -> Iterator[tuple[str, float]]:
+    for share in SHARES:
+        left = share * sum(span.length for _, span in spans)
+        for piece, span in spans:
+            if left < span.length:
+                yield piece.video, span.start + left
+                break
+            left -= span.length
 
 
-def _card(moment: Moment, span: Span, pictures: Pictures) -> str:
+def _card(moment: Moment, spans: Spans, pictures: Pictures) -> str:
     strip = "".join(
         f'<img alt="The picture at {format_time(time)}" src="data:image/jpeg;base64,{b64encode(picture).decode()}">'
-        if (picture := pictures.get((moment.video, moment.track, time)))
+        if (picture := pictures.get((video, moment.track, time)))
         else '<span class="absent">No picture</span>'
-        for time in _times(span)
+        for video, time in _times(spans)
     )
     certainty = f"Score {moment.score:.3f}"
     if moment.confidence is not None:
@@ -79,10 +88,18 @@ def _card(moment: Moment, span: Span, pictures: Pictures) -> str:
         f"<li><bdi>{_safe(step.text)}</bdi> <span>{_range(step.start, step.end)}</span></li>" for step in moment.steps
     )
     said = f'<p dir="auto"><q>{_safe(moment.said)}</q></p>\n' if moment.said else ""
+    heading = format_clock(moment.clock_start, moment.clock_end) or _range(spans[0][1].start, spans[-1][1].end)
+    places = "".join(
+        f'<p class="video"><bdi>{_safe(piece.video)}</bdi>{track}'
+        + f", {_range(span.start, span.end)}" * bool(moment.clock_start or moment.parts)
+        + "</p>\n"
+        for piece, span in spans
+    )
+    length = sum(span.length for _, span in spans)
     return (
         f'<article>\n<div class="strip">{strip}</div>\n<div>\n'
-        f"<h3><span>#{_safe(moment.rank)}</span> {_range(span.start, span.end)} <span>{span.length:.1f} s</span></h3>\n"
-        f'<p class="video"><bdi>{_safe(moment.video)}</bdi>{track}</p>\n<p>{certainty}</p>\n'
+        f"<h3><span>#{_safe(moment.rank)}</span> {heading} <span>{length:.1f} s</span></h3>\n"
+        f"{places}<p>{certainty}</p>\n"
         f"{said}{steps and f'<ol>{steps}</ol>'}\n</div>\n</article>\n"
     )
 

@@ -11,6 +11,7 @@ from math import ceil, floor
 from pathlib import Path
 from typing import TypeVar
 
+from zsvmr.clock import format_clock
 from zsvmr.export.input_video import Colour
 from zsvmr.export.plan import Cut
 from zsvmr.export.text import one_line
@@ -49,15 +50,21 @@ class Edit:
     def url(self) -> str:
         return self.path.as_uri()
 
+    @property
+    def clock(self) -> str:
+        """When the whole moment happened, if that is known."""
+        return format_clock(self.cut.moment.clock_start, self.cut.moment.clock_end).replace("–", " to ")
+
     def markers(self) -> list[tuple[str, range]]:
-        """The steps that lie in the cut, or else the query at its start, in source frames."""
+        """The steps that lie in the cut, or else the query at its start, and the clock time, in source frames."""
         markers = []
         for step in self.cut.moment.steps:
             frames = _frames(Span(step.start, step.end), self.timecode.rate, self.media)
             if shared := range(max(frames.start, self.source.start), min(frames.stop, self.source.stop)):
                 markers.append((one_line(step.text), shared))
         query = one_line(self.cut.moment.query)
-        return markers or ([(query, self.source[:1])] if query else [])
+        markers = markers or ([(query, self.source[:1])] if query else [])
+        return markers + [(self.clock, self.source[:1])] * bool(self.clock)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Any movement, with no sentence: from a grid of changes to the stretches in which something moves."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,12 +82,24 @@ def _without_clocks(times: Times, grids: Grids, stretch: Span) -> Grids:
 
 
 def _without_blips(times: Times, grids: Grids) -> Grids:
-    """A minute's digit, a speck or a fault in the coding changes a few rows once. What moves changes them again."""
-    rows = np.asarray(grids.any(axis=2))
-    is_lasting = rows.sum(axis=1) > TEXT_ROWS
-    near = rows | np.roll(rows, 1, axis=1) | np.roll(rows, -1, axis=1)
+    """A minute's digit, a speck or a fault in the coding changes a few cells once. What moves changes others soon.
+
+    They may be far along the same rows, unless both changes are single cells. A change higher than text needs no other.
+    """
+    in_patch = grids & (_near(grids, 1, 1) > 1)
+    patch_rows = np.asarray(in_patch.any(axis=2))
+    beside, along = _near(grids, 2, 2) > 0, _near(patch_rows[..., None], 1, 0) > 0
+    lasting = grids & (_near(patch_rows[..., None], TEXT_ROWS // 2, 0) > TEXT_ROWS).any(axis=1, keepdims=True)
     for step in (1, 2):
-        again = (times[step:] - times[:-step] <= NEXT) & (near[step:] & rows[:-step]).any(axis=1)
-        is_lasting[step:] |= again
-        is_lasting[:-step] |= again
-    return np.asarray(grids & is_lasting[:, None, None])
+        is_soon = (times[step:] - times[:-step] <= NEXT)[:, None, None]
+        for one, other in permutations([slice(step, None), slice(None, -step)]):
+            lasting[one] |= is_soon & ((grids[one] & beside[other]) | (in_patch[one] & along[other]))
+    return np.asarray(lasting)
+
+
+def _near(grids: Grids, rows: int, columns: int) -> NDArray[np.uint8]:
+    """For each cell, how many are active within so many rows and columns of it."""
+    padded = np.pad(grids, [(0, 0), (rows, rows), (columns, columns)]).view(np.uint8)
+    height, width = grids.shape[1:]
+    across = sum(padded[:, :, shift : shift + width] for shift in range(2 * columns + 1))
+    return np.asarray(sum(np.asarray(across)[:, shift : shift + height] for shift in range(2 * rows + 1)), np.uint8)

@@ -1,9 +1,13 @@
 """Find a stretch of the wall clock in a sentence: "last night between 22:00 and 23:00", "in the last two hours"."""
 
 import re
+from datetime import datetime
 from typing import NamedTuple
 
-from zsvmr.recordings.when import PARTS_OF_DAY, TIME
+from zsvmr.recordings.when import PARTS_OF_DAY, TIME, read_period
+
+AROUND = 300.0
+"""Seconds on either side of "yesterday at 22:15"."""
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
@@ -36,6 +40,8 @@ _EDGE = r"(?![\w'’:-])"
 _RANGE = [re.compile(rf"\b{pattern}{_EDGE}", re.IGNORECASE) for pattern in _RANGES]
 _NEEDS_ON = re.compile(rf"{_WEEKDAY}|{_DATE}", re.IGNORECASE)
 _ON_DAY = re.compile(rf"\b(?:(?P<on>on|during|from) )?(?:the (?=\d))?(?P<day>{_DAY}){_EDGE}", re.IGNORECASE)
+_ENDS_IN_DAY = re.compile(rf"(?P<time>{TIME}) (?:on )?(?!today|this morning)(?P<day>{_DAY})", re.IGNORECASE)
+_AT = re.compile(rf"\b(?:at about|at around|at|around) (?P<time>{TIME}){_EDGE}", re.IGNORECASE)
 _HAS_DAY = re.compile(rf"{_DAY}|ago", re.IGNORECASE)
 _ABOUT = re.compile(r"\b(?:about|of|for|says?|said|saying|reads?|reading|word|titled?|called|an?|the) $", re.IGNORECASE)
 
@@ -60,15 +66,31 @@ def take_period(sentence: str) -> Phrase | None:
             since = _in_half_of_day(int(since), until)
         elif until and not since and re.fullmatch(_DAY, until, re.IGNORECASE) and found[0].lower().startswith("before"):
             until = f"{until} 00:00"
-    is_dated = _HAS_DAY.search(f"{since} {until}")
-    if not is_dated and (found := _search(_ON_DAY, text)):
-        day = found["day"]
-        if since or until or found["on"] or not _NEEDS_ON.fullmatch(day):
-            text = _without(text, found)
-            since, until = f"{day} {since}" if since else day, (until if since else f"{day} {until}") if until else day
+    if since and until and (found := _ENDS_IN_DAY.fullmatch(until)) and not _HAS_DAY.search(since):
+        since, until = _on_day(found["day"], since, found["time"])
+    elif not _HAS_DAY.search(f"{since} {until}") and (found := _day_in(text, bool(since or until))):
+        text, day = _without(text, found), found["day"]
+        if not (since or until) and (found := _search(_AT, text)):
+            text, since, until = _without(text, found), found["time"], found["time"]
+        since, until = _on_day(day, since, until)
     if not (since or until) or not any(map(str.isalnum, text)):
         return None
     return Phrase(text, since, until)
+
+
+def _day_in(text: str, has_range: bool) -> re.Match[str] | None:
+    """By itself, "Friday" or "March 3" may be part of what is looked for."""
+    found = _search(_ON_DAY, text)
+    return found if found and (has_range or found["on"] or not _NEEDS_ON.fullmatch(found["day"])) else None
+
+
+def _on_day(day: str, since: str | None, until: str | None) -> tuple[str, str]:
+    """The end goes without the day if it may lie after midnight. One time for both ends means the minutes around it."""
+    if since and since == until and (instant := read_period(f"{day} {since}", None)):
+        start, end = (datetime.fromtimestamp(instant.span.start + side * AROUND) for side in (-1, 1))
+        return start.isoformat(), end.isoformat()
+    is_bare = since and not re.search(f"{_PART}$", day, re.IGNORECASE)
+    return f"{day} {since}" if since else day, day if not until else until if is_bare else f"{day} {until}"
 
 
 def _search(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:

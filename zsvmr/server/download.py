@@ -64,4 +64,6 @@ def _write(service: Service, selection: Selection, folder: Path) -> tuple[Path, 
 
 def _located(service: Service, fields: dict[str, Any]) -> dict[str, Any]:
     name = fields.get("video")
+    if isinstance(parts := fields.get("parts"), list):
+        fields = fields | {"parts": [_located(service, each) if isinstance(each, dict) else each for each in parts]}
     return fields | {"video": str(service.footage(name).video.path)} if isinstance(name, str) else fields

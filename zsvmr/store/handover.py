@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Iterable
 
+from zsvmr.speech.transcriber import count_parts
 from zsvmr.store.catalogue import Catalogue
 from zsvmr.store.scans import Scans
 from zsvmr.store.schema import tables
 
-KEYED_BY_SERIES = ("scans", "looks", "activity")
+KEYED_BY_SERIES = ("scans", "looks", "activity", "heard", "transcripts")
 
 
 def hand_over(catalogue: Catalogue, database: sqlite3.Connection, old: str, new: str, until: float) -> None:
@@ -19,6 +20,12 @@ def hand_over(catalogue: Catalogue, database: sqlite3.Connection, old: str, new:
             "INSERT OR IGNORE INTO looks SELECT series, ?, asked, time, vector, checksum, precision FROM looks "
             "WHERE series = ? AND fingerprint = ? AND time < ? AND asked NOT LIKE '[%'",
             (new, series, old, until),
+        )
+    for series in _series(database, "heard"):
+        database.execute(
+            "INSERT OR IGNORE INTO heard SELECT series, ?, part, words, checksum FROM heard "
+            "WHERE series = ? AND fingerprint = ? AND part < ?",
+            (new, series, old, count_parts(until) - 1),
         )
     for series in _series(database, "activity"):
         database.execute(

@@ -2,18 +2,23 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from zsvmr.store.catalogue import NAME, PACKS, Catalogue, DamagedCatalogue, Unwritable
 from zsvmr.store.compact import compact
-from zsvmr.store.scans import TIME_TYPE
+from zsvmr.store.files import path_key
+from zsvmr.store.handover import forget_unheld
+from zsvmr.store.scans import TIME_TYPE, map_pack
 from zsvmr.store.schema import FORMAT, tables
 from zsvmr.store.stamps import DIGEST_LENGTH
 from zsvmr.store.stocktake import Changes, take_stock
 
 BLOCK_BYTES = 512
+SLACK, SPARE_ROWS = 1.5, 256
+"""A pack may have this many times the rows in use, and this many more, before `tidy` copies it."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,25 @@ def clear(folder: Path) -> None:
                 catalogue.discard()
     for notes in (folder / "bench").glob("[0-9a-f]" * 32 + ".jsonl"):
         notes.unlink()
+
+
+def forget(catalogue: Catalogue, paths: Iterable[Path]) -> None:
+    """Forget files that are known to be deleted. `tidy` gives back the space of their vectors."""
+    with catalogue.writing() as database:
+        sql = "DELETE FROM files WHERE path = ? RETURNING fingerprint"
+        forget_unheld(
+            database, [each for path in paths for (each,) in database.execute(sql, (path_key(path),)).fetchall()]
+        )
+
+
+def tidy(catalogue: Catalogue) -> None:
+    """Compact each pack of which a good share is unused. The work is thus in proportion to what was added."""
+    for series, name, width in catalogue.read("SELECT series, file, width FROM packs"):
+        [(clocks,)] = catalogue.read("SELECT total(length(times)) FROM scans WHERE series = ?", series)
+        if len(map_pack(catalogue.folder / name, width)) > SLACK * clocks / TIME_TYPE.itemsize + SPARE_ROWS:
+            compact(catalogue, series)
+            _remove_unused_packs(catalogue)
+    catalogue.read("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def _prune(catalogue: Catalogue, changes: Changes) -> None:

@@ -14,6 +14,8 @@ SPOTS = 2
 SPOT_PIXELS = 2
 FLOOR, DEVIATIONS = 5.0, 7.0
 """A spot must change by this many levels out of 255, and by this many times the picture's noise."""
+TAIL, TAIL_LIMIT = 3.5, 12.0
+"""Coding makes noise patchy. So also by this many times what the busiest tenth does, up to this limit."""
 MEMORY_SECONDS = 3.0
 """A change is measured from the picture of about this long ago, so that slow movement adds up and daylight does not."""
 MAX_LIGHT = 4.0
@@ -25,7 +27,8 @@ Spots = NDArray[np.float32]
 def settings() -> dict[str, float]:
     """All that decides the grid's values. They are stored under it."""
     sizes = {"rows": Activity.ROWS, "columns": Activity.COLUMNS, "spots": SPOTS, "pixels": SPOT_PIXELS}
-    return sizes | {"gap": Activity.GAP, "floor": FLOOR, "deviations": DEVIATIONS, "memory": MEMORY_SECONDS}
+    limits = {"floor": FLOOR, "deviations": DEVIATIONS, "tail": TAIL, "tail_limit": TAIL_LIMIT}
+    return sizes | limits | {"gap": Activity.GAP, "memory": MEMORY_SECONDS}
 
 
 def measure(reader: Reader, span: Span) -> Activity:
@@ -45,7 +48,8 @@ def _changes(reader: Reader, span: Span) -> Iterator[tuple[float, NDArray[np.boo
             continue
         usual = _relit(usual, spots)
         change = np.abs(spots - usual).max(axis=2)
-        changed = change > max(FLOOR, DEVIATIONS * float(np.percentile(change, 30)))
+        quiet, loud = np.percentile(change, [30, 90])
+        changed = change > max(FLOOR, DEVIATIONS * quiet, min(TAIL * loud, TAIL_LIMIT))
         cells = changed.reshape(Activity.ROWS, SPOTS, Activity.COLUMNS, SPOTS).any(axis=(1, 3))
         yield frame.time, cells
         usual += (spots - usual) * np.where(_around(changed), 1, Activity.GAP / MEMORY_SECONDS)[..., None]

@@ -5,6 +5,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from zsvmr.errors import VideoError
 from zsvmr.video.names import NOT_VIDEO, Neighbours, extension, has_video_extension, is_system_folder
@@ -20,6 +21,13 @@ NO_VIDEO = "not a video"
 
 class EmptyFolder(VideoError):
     """A folder that was named holds no video."""
+
+
+class Entries(NamedTuple):
+    files: list[tuple[Path, os.stat_result]]
+    below: list[Path]
+    links: list[Path]
+    """To folders."""
 
 
 def find_videos(paths: Iterable[Path | str], on_error: OnError, on_pass_over: OnPassOver | None = None) -> list[Path]:
@@ -55,28 +63,44 @@ def _walk(top: Path, on_error: OnError, on_pass_over: OnPassOver | None) -> Iter
             if (identity := _identity(folder, folder.stat())) in visited:
                 continue
             visited.add(identity)
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
             on_error(_failure(folder, error))
             continue
-        below, neighbours = list[Path](), Neighbours(entry.name for entry in entries)
-        for entry in entries:
+        found = list_folder(folder, on_error, on_pass_over)
+        for file, status in found.files:
             try:
-                if reason := _why_passed_over(entry, neighbours):
-                    if on_pass_over:
-                        on_pass_over(folder / entry.name, reason)
-                elif entry.is_dir():
-                    (links if entry.is_symlink() else below).append(folder / entry.name)
-                else:
-                    file = folder / entry.name
-                    yield _identity(file, entry.stat()), file
+                yield _identity(file, status), file
             except OSError as error:
-                if has_video_extension(entry.name):
-                    on_error(_failure(folder / entry.name, error))
-                elif on_pass_over:
-                    on_pass_over(folder / entry.name, _failure(folder, error).reason)
-        folders += reversed(below)
+                on_error(_failure(file, error))
+        links += found.links
+        folders += reversed(found.below)
+
+
+def list_folder(folder: Path, on_error: OnError, on_pass_over: OnPassOver | None = None) -> Entries:
+    """The videos and folders that lie directly in it, by name."""
+    found = Entries([], [], [])
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=attrgetter("name"))
+    except OSError as error:
+        on_error(_failure(folder, error))
+        return found
+    neighbours = Neighbours(entry.name for entry in entries)
+    for entry in entries:
+        try:
+            if reason := _why_passed_over(entry, neighbours):
+                if on_pass_over:
+                    on_pass_over(folder / entry.name, reason)
+            elif entry.is_dir():
+                (found.links if entry.is_symlink() else found.below).append(folder / entry.name)
+            else:
+                found.files.append((folder / entry.name, entry.stat()))
+        except OSError as error:
+            if has_video_extension(entry.name):
+                on_error(_failure(folder / entry.name, error))
+            elif on_pass_over:
+                on_pass_over(folder / entry.name, _failure(folder, error).reason)
+    return found
 
 
 def _why_passed_over(entry: os.DirEntry[str], neighbours: Neighbours) -> str | None:
