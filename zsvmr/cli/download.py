@@ -27,5 +27,5 @@ def command(**settings: Any) -> None:
         encoder.encode_frames([np.zeros((encoder.fit.height, encoder.fit.width, 3), np.uint8)])
         fetch_parser()
         Transcriber(settings["whisper"], settings["device"], progress).load()
-        Meaning(settings["device"], progress).embed(["a word"])
+        Meaning(settings["device"], progress).phrase("a word")
     click.echo(f"{printable(encoder.name)} ({encoder.precision}), the parser and the speech models are ready.")

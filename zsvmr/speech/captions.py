@@ -24,6 +24,7 @@ from zsvmr.video.surveyed import open_track
 
 FORMATS = ("srt", "vtt", "ass", "ssa")
 MOST_TAGS = 3
+INSTANT = 0.1
 SLOWEST_LETTER = 0.25
 """Seconds. A cue that stays up longer than its words could take is on screen after they are spoken."""
 
@@ -135,7 +136,8 @@ def _words(cues: Iterable[Cue], duration: float) -> list[Word]:
         (cue for cue in cues if cue.start < duration and cue.end > 0), key=lambda c: c.start
     ):
         lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
-        is_rolling = start <= until and lines[:1] == shown[-1:]  # Automatic captions show each line in several cues.
+        # Automatic captions roll: a cue begins with the last line of the one before, or holds it for an instant.
+        is_rolling = start <= until and lines[:1] == shown[-1:] and (len(lines) > 1 or end - start < INSTANT)
         shown, until = lines or shown, end
         if not any(map(str.isalnum, line := " " + " ".join(lines[is_rolling:]))):
             continue

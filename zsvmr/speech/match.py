@@ -22,11 +22,12 @@ APART = 10_000
 
 
 class Phrase(NamedTuple):
-    """A text to look for: its meaning, and its words' terms and rarities."""
+    """A text to look for: its meaning, its words' terms and rarities, and the log-odds that it describes a sight."""
 
     vector: Vectors
     terms: NDArray[np.uint32]
     rarities: Scores
+    visibility: float
 
     @property
     def weights(self) -> Scores:

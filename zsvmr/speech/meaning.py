@@ -13,6 +13,7 @@ from zsvmr.encoders.hub import find_model
 from zsvmr.moments import Progress, Scores, Vectors, no_progress, unit
 from zsvmr.speech.match import Phrase
 from zsvmr.speech.terms import plain_words, term
+from zsvmr.speech.visibility import visibility_weights
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -45,8 +46,13 @@ class Meaning:
         return unit(vectors[np.argsort(order)])
 
     def _phrase(self, text: str) -> Phrase:
-        words = plain_words(text) or [text]
-        return Phrase(self.embed([text])[0], np.array(list(map(term, words)), np.uint32), self.rarity(words))
+        words, [vector] = plain_words(text) or [text], self.embed([text])
+        visibility = float(np.r_[vector, 1] @ self._visibility)
+        return Phrase(vector, np.array(list(map(term, words)), np.uint32), self.rarity(words), visibility)
+
+    @cached_property
+    def _visibility(self) -> Vectors:
+        return visibility_weights(find_model(SENTENCE_MODEL, self.progress).identity, self.embed)
 
     def rarity(self, words: Sequence[str]) -> Scores:
         """About the negative log of each word's frequency, by Zipf's law: the vocabulary lists common pieces first."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from zsvmr.language.cues import Cue, read_cue
 from zsvmr.language.query import Event
 from zsvmr.methods.base import Candidate, Curve, Peaks, Question, chance
+from zsvmr.methods.fusion import Heard, agree
 from zsvmr.methods.sources.base import Scene
 from zsvmr.moments import ALL_TIME, Scores, Span, Step
 from zsvmr.speech.extent import around_quote, around_topic
@@ -35,28 +36,43 @@ PARAPHRASE = -2.0
 """Log-odds for a passage that only means what was put in quotation marks."""
 RESTATES, RESTATING_WORDS = 0.6, 12
 """A phrase of this many words, and this share of its passage's, says that passage again and is no topic around it."""
-LEAST, MOST_PROPOSALS = -12.0, 1000
+SIGHT, MOST_SIGHT = -0.25, -1.5
+"""Log-odds of a passage for each unit by which a sentence with no cue describes a sight, and at most."""
+SPOKEN = -3.0
+"""What "says" or "explains" adds to the log-odds of a sight."""
+TALKATIVE = 0.25
+"""The share of a video that must be speech for a subject to be left wholly to speech."""
+ABOVE_PICTURES, BELOW_PICTURES = 100.0, -20.0
+"""Uncalibrated pictures score on a scale of the model's own, which lies between these."""
+LEAST = -12.0
 ROUNDING = 1e-3
 
 
 class Speech:
+    proposes = True
+
     def curve(self, event: Event, scene: Scene) -> Curve | None:
-        question = scene.question
+        question, within = scene.question, scene.cells.timeline.extent
         if not (scene.footage and question.looks_in("speech", event) and (speech := scene.footage.speech())):
             return None
-        within = scene.cells.timeline.extent
-        evidence = _Evidence(speech, question, read_cue(event.text), within)
-        found, fit = list[Candidate](), question.calibration
-        for score, words in evidence.proposals():
+        readings, found = _readings(speech, question, event, within), list[Candidate]()
+        rows, inside = speech.rows, readings[0].is_within
+        talk = float((rows["end"] - rows["start"])[inside].sum()) / max(TALKATIVE * within.length, ROUNDING)
+        visible = math.exp(min(talk, 1.0) * _sight(event, question))
+        for score, words in heapq.merge(*(each.proposals() for each in readings), key=lambda pair: -pair[0]):
             span = Span(max(words[0].start, within.start), min(words[-1].end, within.end))
-            if span.length > 0 and not any(2 * span.overlap(b.span) > min(span.length, b.span.length) for b in found):
-                steps = (Step(event.text, span.start, span.end),)
-                found.append(Candidate(span, score, chance(score) if fit else None, steps, "speech", join(words)))
-            if len(found) >= min(question.top, MOST_PROPOSALS) and question.query.is_plain:
+            sureness = (
+                float(_among_pictures(np.array(score), event, question)),
+                chance(score) if question.calibration else None,
+            )
+            heard = Heard(span, *sureness, (Step(event.text, span.start, span.end),), "speech", join(words), visible)
+            if span.length > 0 and not any(agree(heard, better) for better in found):
+                found.append(heard)
+            if len(found) >= question.top and question.query.is_plain:
                 break
-        times = (speech.rows["start"] + speech.rows["end"]) / 2
-        order = np.flatnonzero(evidence.is_within)[np.argsort(times[evidence.is_within])]
-        scores = np.maximum(evidence.by_sentence(), LEAST)
+        times = (rows["start"] + rows["end"]) / 2
+        order = np.flatnonzero(inside)[np.argsort(times[inside])]
+        scores = np.max([each.by_sentence() for each in readings], axis=0).clip(LEAST)
         return Curve(event.text, times[order], scores[order], tuple(found), "speech") if found else None
 
     def ceilings(self, event: Event, question: Question, library: Peaks) -> Scores | None:
@@ -64,9 +80,30 @@ class Speech:
             return None
         speech, owners = library.speech
         ceilings = np.full(len(library), -np.inf)
-        if len(speech):
-            np.maximum.at(ceilings, owners, _Evidence(speech, question, read_cue(event.text), ALL_TIME).by_sentence())
-        return np.asarray(ceilings + ROUNDING)
+        for reading in _readings(speech, question, event, ALL_TIME) if speech else ():
+            np.maximum.at(ceilings, owners, reading.by_sentence() + ROUNDING)
+        return _among_pictures(ceilings, event, question)
+
+
+def _readings(speech: SpeechIndex, question: Question, event: Event, within: Span) -> list["_Evidence"]:
+    """Words such as "talking about" may themselves be part of a quotation."""
+    cue = read_cue(event.text)
+    literal = [_Evidence(speech, question, Cue(None, event.text), within, only_quotes=True)]
+    return [_Evidence(speech, question, cue, within), *literal * (cue.lean not in (None, "quote"))]
+
+
+def _sight(event: Event, question: Question) -> float:
+    """The log of the chance that the event is meant to be seen, if it could also be heard."""
+    assert question.phrase
+    cue = read_cue(event.text)
+    return 0.0 if cue.lean == "picture" else min(question.phrase(event.text).visibility + SPOKEN * cue.is_spoken, 0.0)
+
+
+def _among_pictures(log_odds: Scores, event: Event, question: Question) -> Scores:
+    """Without a calibration, likely speech goes before every picture, and other speech after."""
+    if question.calibration or not question.looks_in("picture", event):
+        return log_odds
+    return log_odds + np.where(log_odds > _sight(event, question), ABOVE_PICTURES, BELOW_PICTURES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +114,7 @@ class _Evidence:
     question: Question
     cue: Cue
     within: Span
+    only_quotes: bool = False
 
     @cached_property
     def phrase(self) -> Phrase:
@@ -101,7 +139,11 @@ class _Evidence:
     @cached_property
     def meaning(self) -> Scores:
         """For each passage that lies in the time range."""
+        if self.only_quotes:
+            return np.full((len(self.speech), MOST_SENTENCES), -np.inf)
         odds = MEANING_SLOPE * (self.passages - EVEN_MEANING) + self.prior + PARAPHRASE * (self.cue.lean == "quote")
+        if self.cue.lean is None and self.question.in_ == "all":
+            odds += np.clip(SIGHT * self.phrase.visibility, MOST_SIGHT, 0)
         for more in range(min(MOST_SENTENCES, len(odds))):
             odds[: len(odds) - more, more][~(self.is_within[more:] & self.is_within[: len(odds) - more])] = -np.inf
         return odds
@@ -117,6 +159,7 @@ class _Evidence:
         telling = np.maximum(self.phrase.rarities - COMMON, 0).sum()
         mention = min(MENTION + MENTION_SLOPE * telling, SUREST_MENTION) + self.prior + self.cue.is_spoken
         keep = (is_full | (is_quote & (shares >= EVEN_SHARE - 0.1))) & self.is_within[self.speech.owners[places]]
+        keep &= is_quote | (not self.only_quotes)
         return places[keep], np.where(is_quote, odds, mention)[keep], is_quote[keep]
 
     def by_sentence(self) -> Scores:
