@@ -8,6 +8,7 @@ import pytest
 from tests.fakes import write_colour_video
 from zsvmr.cli.options import build_locator
 from zsvmr.cli.searcher import describe_setup
+from zsvmr.methods.confidence import CALIBRATIONS
 from zsvmr.server.run import open_server
 
 SETTINGS = {
@@ -41,9 +42,9 @@ class Running:
 
 
 @contextmanager
-def _running(paths, settings):
+def _running(paths, settings, port):
     locator, ready = build_locator(settings), threading.Event()
-    with open_server(locator, paths, describe_setup(settings, locator.encoder), port=0) as server:
+    with open_server(locator, paths, describe_setup(settings, locator.encoder), port=port) as server:
         thread = threading.Thread(target=server.run_until_stopped, args=(lambda link: ready.set(),))
         thread.start()
         assert ready.wait(60)
@@ -64,8 +65,10 @@ def serve(monkeypatch):
     monkeypatch.setattr("zsvmr.cli.console._Notices.filter", lambda self, record: record.threadName == "MainThread")
     with ExitStack() as servers:
 
-        def start(*paths, wait=True, **settings):
-            running = servers.enter_context(_running(paths, SETTINGS | settings))
+        def start(*paths, wait=True, port=0, **settings):
+            own = servers.enter_context(ExitStack())
+            running = own.enter_context(_running(paths, SETTINGS | settings, port))
+            running.stop = own.close
             if wait:
                 running.wait_until(waiting=0)
             return running
@@ -80,6 +83,22 @@ def folder(tmp_path):
     write_colour_video(folder / "a.mp4", [("grey", 10), ("red", 6), ("grey", 10), ("red", 4), ("grey", 6)])
     write_colour_video(folder / "b.mp4", [("grey", 4), ("blue", 8), ("grey", 12)])
     write_colour_video(tmp_path / "private.mp4", [("grey", 4), ("green", 4)])
+    return folder
+
+
+@pytest.fixture
+def calibrated(colours, monkeypatch):
+    """Give the colour encoder the confidence of the default model."""
+    monkeypatch.setitem(CALIBRATIONS, colours.identity, next(iter(CALIBRATIONS.values())))
+
+
+@pytest.fixture
+def camera(tmp_path):
+    """Files of 10 s from 22:00:00, with a gap from 22:00:30 to 22:00:50. Red runs from one into the next."""
+    (folder := tmp_path / "porch").mkdir()
+    files = {"000": [("grey", 7), ("red", 3)], "010": [("red", 3), ("grey", 7)], "020": [("grey", 5), ("green", 5)]}
+    for start, scenes in (files | {"050": [("blue", 4), ("grey", 6)]}).items():
+        write_colour_video(folder / f"2026-03-14_22-0{start[0]}-{start[1:]}.mp4", scenes)
     return folder
 
 

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 
 from zsvmr import __version__
 from zsvmr.errors import InputError, VideoError, ZsvmrError
-from zsvmr.server import download, handoff, library, media, results, search
+from zsvmr.server import activity, download, handoff, library, media, results, search, selecting, speech
 from zsvmr.server.guard import Guard
 from zsvmr.server.service import Json, NotServed, Service
 from zsvmr.server.watcher import Stopped
@@ -25,7 +25,7 @@ def build_app(service: Service) -> ASGIApp:
     # FastAPI's own documentation pages load scripts from the internet, so only the schema is served.
     app = FastAPI(title="zsvmr", version=__version__, docs_url=None, redoc_url=None, default_response_class=Json)
     app.state.service = service
-    for routes in (search, results, library, media, download, handoff):
+    for routes in (search, results, library, media, speech, activity, selecting, download, handoff):
         app.include_router(routes.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.get("/", include_in_schema=False)(_index)
     app.get("/page/{name}", include_in_schema=False)(_page)

@@ -15,8 +15,11 @@ OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 """Any port, since a tunnel may change it. It is the name that DNS rebinding cannot fake."""
 OPEN_TO_ALL = re.compile(r"/|/page/[\w.]+|/api/hello")
 """The page holds no data, and a greeting tells nothing."""
-OPEN_WITH_KEY = ("/api/video", "/api/frame", "/api/preview")
-"""<video> and <img> send no headers of ours. A cookie would not do: browsers send it to every port of a host."""
+OPEN_WITH_KEY = {"/api/video": "video", "/api/frame": "video", "/api/preview": "video", "/api/download": "download"}
+"""Each with the parameter that its key signs. <video>, <img> and links send no headers of ours.
+
+A cookie would not do: browsers send it to every port of a host.
+"""
 
 HEADERS = {
     "Cache-Control": "no-store",
@@ -60,11 +63,11 @@ class Guard:
         return scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), self.info.token.encode())
 
     def _has_key(self, scope: Scope) -> bool:
-        """A key opens the pictures of one video, until the server stops."""
-        asked = QueryParams(scope["query_string"])
-        if scope["path"] not in OPEN_WITH_KEY or len(videos := asked.getlist("video")) != 1:
+        """A key opens the pictures of one video until the server stops, or one export."""
+        asked, signed = QueryParams(scope["query_string"]), OPEN_WITH_KEY.get(scope["path"])
+        if not signed or len(names := asked.getlist(signed)) != 1:
             return False
-        return hmac.compare_digest(asked.get("key", "").encode(), self.info.sign("video", videos[0]).encode())
+        return hmac.compare_digest(asked.get("key", "").encode(), self.info.sign(signed, names[0]).encode())
 
 
 def _refuse(status: int, reason: str, headers: dict[str, str] | None = None) -> JSONResponse:

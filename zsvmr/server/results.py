@@ -1,15 +1,23 @@
-"""The routes that give the page a search's moments and curves."""
+"""The routes that give curves, and that give the page a search's moments on the clocks of its items."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from zsvmr.clock import parse_time
+from zsvmr.errors import InputError
 from zsvmr.methods.base import Curve
-from zsvmr.server.library import describe
+from zsvmr.moments import Scores, Times
+from zsvmr.reach import scope_of
+from zsvmr.request import MAX_TOP, Request
+from zsvmr.server.library import describe, is_in, readable
 from zsvmr.server.search import Limited, Wanted, find
-from zsvmr.server.service import Json, ServiceOf
+from zsvmr.server.service import Json, Service, ServiceOf
+from zsvmr.store.library import Library
 
 CURVE_POINTS = 4000
 
@@ -20,28 +28,90 @@ class InVideo(Wanted):
     video: str = Field(description="A moment's `video`, or an `id`.")
 
 
+class FromPage(Limited):
+    """`size` is a `top` that gives way when every occurrence is asked for. `video` is an item's id."""
+
+    size: int = MAX_TOP
+    folder: str | None = None
+    video: str | None = None
+
+    def request(self, service: Service) -> Request:
+        if not self.like:
+            return super().request(service)
+        id, _, time = self.like.rpartition("@")
+        if not (place := service.item(id).at(parse_time(time))):
+            raise InputError("the recording has no footage of that example")
+        video, at = place
+        return Limited.request(self.model_copy(update={"like": video.fingerprint, "at": str(at)}), service)
+
+    def narrow(self, service: Service, library: Library) -> Library:
+        videos = [link.file for link in service.item(self.video, library).links] if self.video else library.videos
+        return library.only(each for each in videos if not self.folder or is_in(each, self.folder))
+
+
 @router.get("/api/search", include_in_schema=False)
-async def search(service: ServiceOf, asked: Annotated[Limited, Query()]) -> Json:
-    """The same for the page, at once, with what it needs to show each moment. A person goes before indexing."""
+async def search(service: ServiceOf, asked: Annotated[FromPage, Query()]) -> Json:
+    """Like `/api/locate`, at once, with what the page needs to show each moment. A person goes before indexing."""
     with service.watcher.paused():
-        result, snapshot = await service.run_in(service.searchers, lambda: find(service, asked.request(service)))
-    found = [
-        moment.to_json() | {"file": describe(service, snapshot.footage_of(moment).video)} for moment in result.moments
-    ]
-    return Json({"moments": found, "revision": snapshot.revision})
+        return Json(await service.run_in(service.searchers, _search, service, asked))
 
 
 @router.get("/api/curves")
 async def curves(service: ServiceOf, asked: Annotated[InVideo, Query()]) -> Json:
-    """How well each frame of one video matches: a `text`, `times` and `scores` for each event of the query."""
+    """How well each frame of one video matches: a `text`, `source`, `times` and `scores` for each curve."""
     footage = service.footage(asked.video)
     answer = await service.run_in(service.searchers, lambda: service.locator.answer(footage, asked.query(service)))
-    return Json([_thinned(curve) for curve in answer.curves if len(curve.times)])
+    return Json([_described(curve) for curve in answer.curves if len(curve.times)])
 
 
-def _thinned(curve: Curve) -> dict[str, Any]:
+@router.get("/api/item/curves", include_in_schema=False)
+async def item_curves(service: ServiceOf, asked: Annotated[FromPage, Query()]) -> Json:
+    return Json(await service.run_in(service.searchers, _curves, service, asked))
+
+
+def _search(service: Service, asked: FromPage) -> dict[str, Any]:
+    request, narrow = asked.request(service), partial(asked.narrow, service)
+    result, snapshot = find(service, request if request.all else replace(request, top=asked.size), narrow)
+    if result.is_every and not request.all:
+        result, snapshot = find(service, request, narrow)
+    items = service.items(snapshot.library)
+    placed = list(filter(None, map(items.unplace, result.moments)))
+    # The gaps of a recording that did not come first are shown on its timeline, and are no news here.
+    aside = {
+        link.file.path
+        for item in items.by_id.values()
+        if placed and item is not placed[0][0] and item.clocks
+        for link in item.links
+    }
+    return {
+        "moments": [fields | {"file": describe(service, item)} for item, fields in placed],
+        "is_every": result.is_every,
+        "notices": [readable(str(each)) for each in result.notices if each.kind != "clock" or each.path not in aside],
+        "revision": snapshot.revision,
+    }
+
+
+def _curves(service: Service, asked: FromPage) -> list[dict[str, Any]]:
+    library, request = service.watcher.snapshot.library, asked.request(service)
+    if request.motion:
+        return []
+    scope = scope_of(asked.narrow(service, library), request, service.locator.method)
+    result = service.locator.run_in(scope, replace(request, top=1, min_confidence=0.0 if request.all else None))
+    if not result.moments:
+        return []
+    first = result.moments[0]
+    searched = next(each for each in scope.recordings if any(str(k.file.path) == first.video for k in each.links))
+    _, link = service.items(library).find(searched.links[0].file.path, first.track)
+    return [_described(curve, link.offset) for curve in result.curves if len(curve.times)]
+
+
+def _described(curve: Curve, offset: float = 0.0) -> dict[str, Any]:
+    words = {"text": curve.text or "the picture", "source": curve.source, "states": getattr(curve, "states", None)}
+    return words | _thinned(curve.times + offset, curve.scores)
+
+
+def _thinned(times: Times, scores: Scores) -> dict[str, Any]:
     """Of each few neighbours keep the best, so that no peak is lost."""
-    parts = np.array_split(np.arange(len(curve.times)), min(len(curve.times), CURVE_POINTS))
-    kept = [part[curve.scores[part].argmax()] for part in parts]
-    times, scores = curve.times[kept].round(3), curve.scores[kept].astype(float).round(5)
-    return {"text": curve.text or "the picture", "times": times.tolist(), "scores": scores.tolist()}
+    parts = np.array_split(np.arange(len(times)), min(len(times), CURVE_POINTS))
+    kept = [part[scores[part].argmax()] for part in parts]
+    return {"times": times[kept].round(3).tolist(), "scores": scores[kept].astype(float).round(5).tolist()}

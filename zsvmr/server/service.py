@@ -3,6 +3,7 @@
 import asyncio
 import json
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -13,20 +14,26 @@ from fastapi import Depends, Query, Request
 from fastapi.responses import JSONResponse
 
 from zsvmr.errors import VideoError, ZsvmrError
+from zsvmr.folders import data_folder
 from zsvmr.locator import Locator
 from zsvmr.methods import Method
-from zsvmr.moments import Progress
+from zsvmr.moments import Progress, Scores, Span, Times
 from zsvmr.server.discovery import ServerInfo
+from zsvmr.server.entries import follow_renames
 from zsvmr.server.previews import Previews
+from zsvmr.server.recordings import Item, Items
+from zsvmr.server.selections import Selections
 from zsvmr.server.served import Served
 from zsvmr.server.watcher import Stopped, Watcher
-from zsvmr.store.files import Video
 from zsvmr.store.indexer import StoredFootage
+from zsvmr.store.library import Library
 
 Result = TypeVar("Result")
 
 SEARCHERS = 4
 """More requests than this wait their turn, so that memory does not grow with the number of clients."""
+EXPORTERS = 2
+"""Exports have threads of their own, so that they never hold up a thumbnail or a preview."""
 
 
 class NotServed(ZsvmrError):
@@ -44,14 +51,34 @@ class Service:
         self.searchers = ThreadPoolExecutor(SEARCHERS, "zsvmr-search")
         self.handoffs = ThreadPoolExecutor(SEARCHERS, "zsvmr-handoff")
         self.decoders = ThreadPoolExecutor(SEARCHERS, "zsvmr-media")
+        self.exporters = ThreadPoolExecutor(EXPORTERS, "zsvmr-export")
+        self.measurer = ThreadPoolExecutor(1, "zsvmr-activity")
+        self.movement: dict[tuple[str, Span], tuple[Times, Scores]] = {}
+        """By fingerprint and stretch, when something moves and how much. Only the measurer touches it."""
+        self._items, self._items_lock = Items(self.watcher.snapshot.library), threading.Lock()
+        self.downloads: dict[str, Path] = {}
+        self.selections = Selections(data_folder() / "selections")
 
     @classmethod
     @contextmanager
     def open(cls, locator: Locator, served: Served, info: ServerInfo, progress: Progress) -> Iterator["Service"]:
         with tempfile.TemporaryDirectory(prefix="zsvmr-serve-", ignore_cleanup_errors=True) as scratch:
             service = cls(locator, served, info, Path(scratch), progress)
-            with service.searchers, service.handoffs, service.decoders, service.watcher.running():
-                yield service
+            with (
+                service.searchers,
+                service.handoffs,
+                service.decoders,
+                service.exporters,
+                service.measurer,
+                service.watcher.running(),
+            ):
+                follower = threading.Thread(target=follow_renames, args=(service.watcher, service.selections))
+                follower.start()
+                try:
+                    yield service
+                finally:
+                    service.watcher.stop()
+                    follower.join()
 
     def new_locator(self, method: Method, progress: Progress) -> Locator:
         """One with the same models and store."""
@@ -72,9 +99,22 @@ class Service:
         if self.watcher.stopping.is_set():
             raise Stopped
 
-    def key(self, video: Video) -> str:
-        """What the guard accepts in place of the token, for the pictures of this video under its fingerprint."""
-        return self.info.sign("video", video.fingerprint)
+    def key(self, id: str) -> str:
+        """What the guard accepts in place of the token, for the pictures of one video or recording."""
+        return self.info.sign("video", id)
+
+    def items(self, library: Library | None = None) -> Items:
+        """Those of the library as it is now, or as a search saw it."""
+        with self._items_lock:
+            if self._items.library is not (latest := self.watcher.snapshot.library):
+                self._items = Items(latest, self._items)
+            items = self._items
+        return items if library is None or library is items.library else Items(library, items)
+
+    def item(self, id: str, library: Library | None = None) -> Item:
+        if not (item := self.items(library).by_id.get(id)):
+            raise NotServed("no such video in the library")
+        return item
 
     def footage(self, name: str) -> StoredFootage:
         """The only way from a name in a request to a file. A name is looked up, and never opened as a path."""
@@ -113,4 +153,9 @@ async def _footage(
     return service.footage(video)
 
 
+def _item(service: ServiceOf, video: str) -> Any:
+    return service.item(video)
+
+
+ItemOf = Annotated[Item, Depends(_item)]
 FootageOf = Annotated[StoredFootage, Depends(_footage)]
