@@ -1,17 +1,26 @@
-// What is on screen: the library, a message, or the results of a search.
+// What is on screen: the library, a message, one video, or the results of a search.
 
+import * as address from "./address.js";
 import { get } from "./api.js";
-import { DOUBTFUL, momentCard, videoCard } from "./cards.js";
-import { $, clock, count, make } from "./dom.js";
+import { videoCard } from "./cards.js";
+import { $, emit, on, sync } from "./dom.js";
+import * as exporting from "./export.js";
+import * as files from "./files.js";
+import * as filters from "./filters.js";
+import "./keys.js";
+import * as results from "./results.js";
+import * as selection from "./selection.js";
 import * as stage from "./stage.js";
-import * as tray from "./tray.js";
+import { poll, status } from "./status.js";
+import * as transcript from "./transcript.js";
+import "./tray.js";
 
-const PAGE = 8, VIDEOS_A_PAGE = 24, MOST = 1000, POLL_MS = 1000;
+const RESULTS_A_PAGE = 8, VIDEOS_A_PAGE = 48, MOST = 1000;
 
-let status = null; // Null while the server is out of reach.
-let moments = [];
-let revision = null; // Of the library that the screen was made from.
+let videos = [];
+let revision = null; // Of the library that the screen was made from; null if it could not be made.
 let turn = 0; // Rises with each change of screen, so that a late answer is dropped.
+let wanted = null; // The moment to open once its video is on screen.
 
 function show(screen) {
   for (const id of ["message", "home", "work"]) $(id).hidden = id !== screen;
@@ -19,178 +28,122 @@ function show(screen) {
   if (screen !== "work") stage.close();
 }
 
-function say(title, text, retry = false) {
+/** `remedy` is a button's label and what it does. */
+function say(title, text, [label, action] = []) {
   $("message").querySelector("h1").textContent = title;
   $("message").querySelector("p").textContent = text;
-  $("retry").hidden = !retry;
+  Object.assign($("remedy"), { hidden: !label, textContent: label, onclick: action });
   show("message");
 }
 
 function fail(error) {
+  if (!error.status) revision = null;
+  const again = ["Try again", () => location.reload()];
   if (error.status === 401) say("This page is locked", "Open the link that zsvmr serve printed. It carries the token.");
-  else if (error.status === 0) say("The server is not running", "Start zsvmr serve again, and open the link that it prints.", true);
+  else if (error.status === 0) say("The server is not running", "Start zsvmr serve again, and open the link that it prints.", again);
   else say("That did not work", error.message);
+  if (error.status === undefined) reportError(error);
 }
 
-/** `label` tells one moment from another even after its ends are moved. `shown` is the time of its thumbnail. */
-function adopt(found, asked = null) {
-  const label = JSON.stringify([found.file.id, asked, found.start, found.end]);
-  const { start, end } = found.steps.find((step) => step.end > found.start && step.start < found.end) ?? found;
-  return tray.recall({ ...found, asked, label, shown: (start + end) / 2 });
+function sayNothing(title, advice, notices = []) {
+  const isFiltered = Object.keys(address.filters()).length > 0;
+  const remedy = isFiltered ? ["Clear the filters", filters.unfilter] : address.view().all && !address.view().motion ? ["Show the nearest matches", () => address.change({ all: null })] : [];
+  say(title, notices.join("\n") || (isFiltered ? "Nothing passes the filters." : advice), remedy);
 }
 
-const whole = (file) =>
-  adopt({ file, video: file.video, query: "", rank: 1, start: 0, end: file.duration, score: 0, confidence: null, steps: [] });
-
-/** `asked` is a query, or null for the library. It lives in the history's state, and never in the address. */
-function go(asked) {
-  if (JSON.stringify(asked) !== JSON.stringify(history.state)) history.pushState(asked, "");
-  $("query").value = asked?.q ?? "";
-  load();
+function sayEmpty() {
+  if (status.waiting) {
+    return say("Indexing your videos", `${address.isSearch() ? "Your search runs" : "You can search"} as soon as the first is ready.`);
+  }
+  const remedy = status.problem_count ? ["Show the problems", () => $("about").showPopover()] : [];
+  say("No videos yet", "Put videos in the served folder, and they appear here.", remedy);
 }
 
 async function load(more = false) {
-  const mine = ++turn, asked = history.state;
+  const mine = ++turn, { video } = address.view();
   revision = status?.revision;
   if (!status) return;
-  if (!status.ready) {
-    return status.waiting
-      ? say("Indexing your videos", asked ? "Your search runs as soon as the first is ready." : "You can search as soon as the first is ready.")
-      : say("No videos yet", status.problems[0] ?? "Put videos in the served folder, and they appear here.");
-  }
-  document.body.classList.toggle("searching", Boolean(asked));
-  const page = asked ? PAGE : VIDEOS_A_PAGE, kept = more || (!asked && !$("home").hidden) ? moments.length : 0;
-  const size = Math.min(MOST, more ? kept + page : Math.max(kept, page));
+  if (!status.ready) return sayEmpty();
+  document.body.classList.toggle("searching", address.isSearch());
   try {
-    const answer = await (asked ? get("search", { ...asked, top: size }) : get("videos", { limit: size }));
+    const [file] = video ? (await get("items", { id: video })).map(files.learn) : [];
+    const draw = await (video && !file ? gone : address.isSearch() ? search(more) : file ? () => browse(file) : list(more));
     if (mine !== turn) return;
-    if (asked) showResults(answer, asked, size, more);
-    else showLibrary(answer);
+    filters.confine(file);
+    draw();
   } catch (error) {
     if (mine === turn) fail(error);
   }
 }
 
-function showLibrary(files) {
-  moments = files.map(whole);
-  $("videos").replaceChildren(...moments.map((moment) => videoCard(moment, () => browse(moment))));
-  $("more-videos").hidden = files.length >= Math.min(MOST, status.ready);
-  show("home");
-}
+const gone = () => say("This video is not in the library", "It may have been deleted, changed or moved.", ["All videos", home]);
+const home = () => address.go(address.filters());
 
-function showResults(answer, asked, size, more) {
-  const earlier = new Map(more ? moments.map((moment) => [moment.label, moment]) : []);
-  moments = answer.moments.map((found) => adopt(found, asked)).map((moment) => earlier.get(moment.label) ?? moment);
-  revision = answer.revision;
-  if (!moments.length) return say("Nothing found", "Try other words, or a shorter sentence.");
-  $("summary").textContent = asked.like ? `Like ${moments[0].query}` : `${count(moments.length, "moment")}, best first`;
-  $("doubt").hidden = !moments.every(({ confidence }) => confidence !== null && confidence < DOUBTFUL);
-  $("more").hidden = moments.length < size || size === MOST;
-  $("newer").hidden = true;
+function browse(file) {
   show("work");
-  if (more) drawResults();
-  else open(moments[0], false);
+  results.showVideo(file, wanted);
+  wanted = null;
 }
 
-function browse(moment) {
-  $("summary").textContent = "Your videos";
-  $("doubt").hidden = $("more").hidden = $("newer").hidden = true;
-  show("work");
-  open(moment, true);
+/** Like `list`, it fetches, and returns what draws. */
+async function search(more) {
+  const asked = address.asked(), top = Math.min(MOST, more ? 2 * results.size() : RESULTS_A_PAGE);
+  const answer = await get("search", { ...asked, size: top });
+  return () => {
+    revision = answer.revision;
+    if (!answer.moments.length) return sayNothing("Nothing found", asked.motion ? "Nothing moves here." : "Try other words, or a shorter sentence.", answer.notices);
+    show("work");
+    const hasMore = !answer.is_every && answer.moments.length === top && top < MOST;
+    results.showFound(answer, { more: hasMore ? () => load(true) : null, keep: more, judge: status.offers.includes("examples") });
+  };
 }
 
-function open(moment, play) {
-  stage.open(moment, play);
-  drawResults();
-  const listScrolls = getComputedStyle($("results").parentNode).overflowY === "auto";
-  (listScrolls ? $("results").querySelector("[aria-current=true]") : $("stage"))?.scrollIntoView({ block: "nearest" });
+async function list(more) {
+  const { folder, since, until } = address.view(), skip = more ? videos.length : 0;
+  const limit = more || $("home").hidden ? VIDEOS_A_PAGE : Math.min(MOST - 1, Math.max(videos.length, VIDEOS_A_PAGE));
+  const found = await get("items", { folder, since, until, skip, limit: limit + 1 });
+  return () => {
+    videos = [...videos.slice(0, skip), ...found.slice(0, limit).map(files.learn)];
+    if (!videos.length) return sayNothing("No videos here");
+    const open = (file) => () => address.go({ ...address.filters(), video: file.id });
+    sync($("videos"), videos.map((file) => ({ key: file.id, file })), ({ file }) => videoCard(file, open(file)));
+    $("more-videos").hidden = found.length <= limit;
+    show("home");
+  };
 }
 
-function drawResults() {
-  const buttons = () => [...$("results").querySelectorAll("button")];
-  const focused = buttons().indexOf(document.activeElement);
-  $("results").replaceChildren(...moments.map((moment) => momentCard(moment, {
-    current: moment === stage.moment,
-    selected: tray.has(moment),
-    open: () => open(moment, true),
-    toggle: () => tray.toggle(moment),
-  })));
-  buttons()[focused]?.focus({ preventScroll: true });
-  stage.showSelected();
+async function settle(now, before) {
+  const isNew = now.revision !== before?.revision;
+  if (!before) exporting.offer(now.formats);
+  if (isNew || String(now.offers) !== String(before.offers)) await filters.offer(now);
+  await selection.refresh(isNew);
+  if (isNew) await files.refresh([...results.files(), ...address.examples().map(({ file }) => files.recall(file))]);
+  if (stage.moment && isNew) transcript.refresh();
+  const changed = now.revision > revision && !document.body.classList.contains("searching");
+  if (revision == null || !before?.ready || !now.ready || (changed && $("work").hidden)) load();
+  else if (changed && address.isSearch()) $("newer").hidden = false;
 }
-
-function showStatus() {
-  const { ready, waiting, problem_count: troubles, progress, problems } = status;
-  const state = waiting ? `Indexing ${Math.floor(progress * 100)}% · ${ready} ready` : count(ready, "video");
-  $("status").lastChild.textContent = troubles ? `${state} · ${count(troubles, "problem")}` : state;
-  $("status").className = waiting ? "indexing" : troubles ? "troubled" : "ready";
-  Object.assign($("progress"), { hidden: !waiting, ariaValueNow: Math.floor(progress * 100) });
-  $("progress").style.setProperty("--full", progress);
-  $("setup").textContent = `${count(ready, "video")} ready (${clock(status.seconds, 0)}), ${waiting} waiting. `
-    + `Model ${status.model}, method ${status.method}.`;
-  if ($("problems").textContent !== problems.join("")) $("problems").replaceChildren(...problems.map((each) => make("li", {}, each)));
-}
-
-/** It ends at the first failure, so that the token is not sent on to whatever takes the port next. */
-async function poll() {
-  const before = status;
-  try {
-    status = await get("status");
-  } catch (error) {
-    status = null;
-    Object.assign($("status"), { className: "" }).lastChild.textContent = "Not connected";
-    $("progress").hidden = true;
-    return fail(error);
-  }
-  showStatus();
-  if (!before) await tray.restore(status.formats);
-  const changed = status.revision > revision && !document.body.classList.contains("searching");
-  if (!before?.ready || !status.ready || (changed && $("work").hidden)) load();
-  else if (changed && history.state) $("newer").hidden = false;
-  setTimeout(poll, POLL_MS);
-}
-
-function neighbour(step) {
-  const next = moments[moments.indexOf(stage.moment) + step];
-  if (next) open(next, true);
-}
-
-const anywhere = {
-  "/": () => $("query").select(),
-  "?": () => $("keys").togglePopover(),
-  e: () => $("export").requestSubmit(),
-};
-const onStage = { ...stage.keys, j: () => neighbour(1), k: () => neighbour(-1), arrowdown: () => neighbour(1), arrowup: () => neighbour(-1) };
-
-addEventListener("keydown", (event) => {
-  const key = event.key?.toLowerCase(), typing = event.target.matches("input, select");
-  if (key === "escape" && typing) event.target.blur();
-  if (typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (key === " " && event.target.matches("button:not(.open)") && !clicked) return;
-  const action = anywhere[key] ?? (stage.moment && onStage[key]);
-  if (!action) return;
-  event.preventDefault();
-  action(event);
-});
-
-// Space presses a button that was reached with Tab, but plays if the button was only clicked.
-let clicked = false;
-addEventListener("pointerdown", () => (clicked = true));
-addEventListener("keyup", (event) => event.key === "Tab" && (clicked = false));
 
 $("ask").onsubmit = (event) => {
   event.preventDefault();
-  const q = $("query").value.trim();
+  const q = $("query").value.trim(), { all, motion } = address.view();
   if (q) $("query").blur();
-  go(q ? { q } : null);
+  address.go({ ...address.filters(), q, all: motion ? null : all });
 };
-$("brand").onclick = () => go(null);
-$("retry").onclick = () => location.reload();
+$("brand").onclick = home;
 $("newer").onclick = () => load();
-$("more").onclick = $("more-videos").onclick = () => load(true);
-addEventListener("popstate", () => go(history.state));
+$("more-videos").onclick = () => load(true);
+on("failure", fail);
+on("open", (moment) => {
+  if (!$("work").hidden) return results.open(moment);
+  wanted = moment;
+  address.go({ ...address.filters(), video: moment.file.id });
+});
+on("view", () => {
+  $("query").value = address.view().q ?? "";
+  load();
+});
 
-stage.listen({ like: go, trimmed: () => (drawResults(), tray.draw()) });
-tray.listen({ open: (moment) => ($("work").hidden ? browse(moment) : open(moment, true)), changed: drawResults });
-$("query").value = history.state?.q ?? "";
-poll();
+emit("view");
+if (!address.isSearch() && !address.view().video) $("query").focus();
+poll(settle);

@@ -1,65 +1,79 @@
-// Plays any video on its own clock: the file itself if the browser can, and otherwise converted stretches of it.
+// Plays a video, or a recording of many files, on its own clock: each file itself if the browser can, and otherwise
+// converted stretches of it. Until the browser has the right frame, a still from the server covers it.
 
-import { frames, media, request } from "./api.js";
-import { $, clamp, setIcon } from "./dom.js";
+import { get, media, request } from "./api.js";
+import { $, clamp, emit, setIcon, tell } from "./dom.js";
+import * as still from "./still.js";
 
 // The first stretch is short, so that it comes soon. Each later one is converted while the one before it plays.
 const FIRST_STRETCH = 5, LONGEST_STRETCH = 20, LAST_FRAME = 0.04;
 const video = document.querySelector("video");
-const kind = video.canPlayType('video/mp4; codecs="avc1.640028, mp4a.40.2"') ? "mp4" : "webm";
+const kind = () => (video.canPlayType('video/mp4; codecs="avc1.640028, mp4a.40.2"') ? "mp4" : "webm");
 
-let file = null;
-let stretch = null; // What is loaded, on the video's clock.
-let converted = false;
-let target = 0; // Where to be, until the browser has got there.
+let parts = []; // The files, each with its `start` and `end` on the clock.
+let loaded = null; // { part, start, end, converted }, on that clock.
+let target = 0; // Where to be, unless the browser is playing.
 let until = null; // Where to stop; null while paused.
-let onTime = () => {};
+let turn = 0; // Rises with each load, so that a late answer is dropped.
 
-export const time = () => (stretch && video.readyState ? stretch.start + video.currentTime : target);
+const isThere = () => Boolean(loaded) && video.readyState >= video.HAVE_CURRENT_DATA && !video.seeking;
+const partAt = (time) => parts.find((part) => time < part.end) ?? parts.at(-1);
+
 export const isPlaying = () => until !== null;
-export const watch = (callback) => (onTime = callback);
+export const time = () => (isPlaying() && isThere() ? loaded.start + video.currentTime : target);
 
-/** Go to `preferred` if that costs nothing, and to `start` if it would have to be converted. */
-export function open(next, type, start, preferred) {
-  if (file?.id !== next.id || video.error) {
-    close();
-    [file, converted] = [next, !type || !video.canPlayType(type)];
-  }
-  pause();
-  seek(converted ? start : preferred);
+export function open(files, at) {
+  const isSame = loaded && files.includes(loaded.part) && !video.error;
+  if (isSame) pause();
+  else close();
+  parts = files;
+  seek(at);
+}
+
+/** The recording has gained or lost files. Playing goes on. */
+export function setParts(files) {
+  const known = new Map(parts.map((part) => [`${part.id} ${part.start}`, part]));
+  parts = files.map((part) => known.get(`${part.id} ${part.start}`) ?? part);
+  return parts;
 }
 
 export function close() {
   pause();
-  file = stretch = null;
-  video.removeAttribute("src");
-  video.removeAttribute("poster");
-  video.load();
+  unload();
+  parts = [];
+  still.clear();
+  note("");
 }
 
-/** While `dragging`, nothing new is converted. */
+/** A time between two files goes to the later one. While `dragging`, nothing new is loaded. */
 export function seek(to, dragging = false) {
-  if (!file) return;
-  target = clamp(to, 0, Math.max(0, file.duration - LAST_FRAME));
-  if (stretch && stretch.start <= target && target < stretch.end) {
-    if (video.readyState) video.currentTime = target - stretch.start;
-  } else if (!dragging) {
-    load(stretchFrom(Math.floor(target), FIRST_STRETCH));
+  if (!parts.length) return;
+  const part = partAt(to);
+  target = clamp(to, part.start, Math.max(part.start, part.end - LAST_FRAME));
+  if (loaded?.part === part && loaded.start <= target && target < loaded.end) {
+    if (video.readyState) video.currentTime = target - loaded.start;
+    else still.show(part, target - part.start);
+  } else {
+    if (isThere()) still.hold(video);
+    unload();
+    still.show(part, target - part.start);
+    if (!dragging) load(FIRST_STRETCH);
   }
-  onTime(target);
+  emit("time", target);
 }
 
 export function play(end) {
-  if (!file) return;
+  if (!parts.length) return;
   const wasPlaying = isPlaying();
   until = end;
-  resume();
+  if (!loaded) load(FIRST_STRETCH);
+  else if (video.readyState) resume();
   if (!wasPlaying) requestAnimationFrame(follow);
   showButton();
 }
 
 export function pause() {
-  until = null;
+  [target, until] = [time(), null];
   video.pause();
   showButton();
 }
@@ -67,35 +81,76 @@ export function pause() {
 export const stopAt = (end) => isPlaying() && (until = end);
 
 export function note(text, busy = false) {
-  Object.assign($("screen-note"), { hidden: !text, textContent: text, className: busy ? "busy" : "" });
+  tell($("screen-note"), text).className = busy ? "busy" : "";
 }
 
-const stretchFrom = (start, length) => ({ start, end: Math.min(start + length, file.duration) });
-const nextStretch = () => stretchFrom(stretch.end, Math.min(2 * (stretch.end - stretch.start), LONGEST_STRETCH));
-const preview = (part) => media("preview", file, Object.entries({ ...part, kind }));
+function unload() {
+  turn++;
+  if (!loaded) return;
+  loaded = null;
+  video.removeAttribute("src");
+  video.load();
+  note("");
+}
 
-function load(part) {
-  stretch = converted ? part : { start: 0, end: Infinity };
-  if (converted) video.poster = frames(file, [target], 854);
-  video.src = converted ? preview(stretch) : media("video", file);
-  note(converted ? "Converting for this browser" : "", true);
+const isPlayable = (part) =>
+  (part.playable ??= get("info", { video: part.id }).then(({ type }) => Boolean(type && video.canPlayType(type))));
+const stretchOf = (part, from, length) => {
+  const start = Math.floor(from - part.start + LAST_FRAME / 2);
+  return { start, end: Math.min(start + length, part.end - part.start), kind: kind() };
+};
+const nextLength = () => (loaded.converted ? Math.min(2 * (loaded.end - loaded.start), LONGEST_STRETCH) : FIRST_STRETCH);
+
+/** Nothing is converted for a player that is paused. */
+async function load(length) {
+  const mine = ++turn, part = partAt(target);
+  try {
+    const converted = !(await isPlayable(part));
+    if (mine !== turn || (converted && !isPlaying())) return;
+    const stretch = converted ? stretchOf(part, target, Math.ceil(length)) : { start: 0, end: part.end - part.start };
+    loaded = { part, converted, stretch, start: part.start + stretch.start, end: part.start + stretch.end };
+    video.src = converted ? media("preview", part, stretch) : media("video", part);
+    note(converted ? "Converting for this browser" : "", true);
+  } catch (error) {
+    part.playable = null;
+    if (mine === turn) fail(error.message);
+  }
+}
+
+function fail(reason) {
+  pause();
+  unload();
+  note(reason);
+}
+
+/** Where playing goes on after what is loaded, or null at the very end. */
+function following() {
+  const part = partAt(loaded.end + LAST_FRAME);
+  return part.end > loaded.end + LAST_FRAME ? { part, from: Math.max(part.start, loaded.end) } : null;
+}
+
+async function prepareNext() {
+  const next = following(), length = Math.ceil(nextLength());
+  if (!next || next.from >= until || (await isPlayable(next.part))) return;
+  await (await request("preview", { video: next.part.id, ...stretchOf(next.part, next.from, length) })).body.cancel();
 }
 
 function resume() {
   video.play().catch((error) => error.name === "NotAllowedError" && pause());
-  if (converted && stretch.end < Math.min(until, file.duration)) {
-    request(preview(nextStretch())).then((ahead) => ahead.body.cancel(), () => {});
-  }
+  prepareNext().catch(() => {}); // Loading it meets the same fault, and names it.
+}
+
+function stopIfDue() {
+  if (!isPlaying() || time() < until - LAST_FRAME) return;
+  const end = until;
+  pause();
+  seek(end - LAST_FRAME);
 }
 
 function follow() {
+  stopIfDue();
   if (!isPlaying()) return;
-  if (time() >= until - LAST_FRAME) {
-    const end = until;
-    pause();
-    if (end <= stretch.end) seek(end - LAST_FRAME);
-  }
-  onTime(time());
+  emit("time", time());
   requestAnimationFrame(follow);
 }
 
@@ -105,35 +160,40 @@ function showButton() {
 }
 
 async function recover() {
-  if (!file) return;
+  if (!loaded) return;
+  const { part, converted, stretch } = loaded, mine = turn;
   if (!converted) {
-    [converted, stretch] = [true, null];
+    part.playable = Promise.resolve(false);
+    unload();
     return seek(target);
   }
-  const address = video.src;
-  const reason = await request(address).then(() => "This browser cannot play the video.", (error) => error.message);
-  if (address !== video.src) return;
-  pause();
-  note(reason);
+  const asking = request("preview", { video: part.id, ...stretch });
+  const reason = await asking.then(() => "This browser cannot play the video.", (error) => error.message);
+  if (mine === turn) fail(reason);
 }
 
 video.addEventListener("error", recover);
 video.addEventListener("timeupdate", () => {
-  if (isPlaying() && video.readyState) target = time();
-  if (isPlaying() && document.hidden && target >= until) pause(); // A hidden tab gets no animation frames.
+  target = time();
+  stopIfDue(); // A hidden tab gets no animation frames.
 });
 video.addEventListener("loadedmetadata", () => {
+  if (!loaded) return;
   if (!video.videoWidth) return recover();
-  video.currentTime = target - stretch.start;
+  video.currentTime = target - loaded.start;
   note("");
   if (isPlaying()) resume();
 });
+for (const event of ["loadeddata", "seeked", "canplay"]) video.addEventListener(event, () => isThere() && still.clear());
 video.addEventListener("ended", () => {
-  if (!isPlaying() || stretch.end >= file.duration) return pause();
-  target = stretch.end;
-  load(nextStretch());
+  const next = loaded && following();
+  if (!isPlaying() || !next) return pause();
+  const length = nextLength();
+  still.hold(video);
+  unload();
+  target = next.from;
+  load(length);
 });
-video.addEventListener("dblclick", () => (document.fullscreenElement ? document.exitFullscreen() : video.requestFullscreen()));
 $("mute").onclick = () => {
   $("mute").ariaPressed = video.muted = !video.muted;
   setIcon($("mute"), video.muted ? "muted" : "sound");

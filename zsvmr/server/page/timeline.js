@@ -1,124 +1,172 @@
-// The score curves over a strip of frames, with a playhead and two ends to drag.
+// The stretch of time in view, with its strip of frames, its ticks, a playhead and two ends to drag.
 
 import { frames } from "./api.js";
-import { $, clamp, clock, make, shape } from "./dom.js";
+import { $, clamp, make, on } from "./dom.js";
+import * as plots from "./plots.js";
+import { day, wall, when } from "./times.js";
 
-const SHORTEST = 0.1, SMALL_SHARE = 0.06;
-const TICKS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 10800, 21600, 86400];
+export const SHORTEST = 0.1;
+const SMALL_SHARE = 0.06, CLOSEST_VIEW = 2, TICK_PIXELS = 76, STEADY_PIXELS = 3, FILM_DELAY_MS = 150, MOST_FRAMES = 24, DAY = 86400;
+const TICKS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, DAY, 2 * DAY, 7 * DAY];
 const root = $("timeline");
 
-let moment = null, aspect = 16 / 9, curves = [], view = { start: 0, end: 1 }, playhead = 0;
+let moment = null, aspect = 16 / 9, view = { start: 0, end: 1 }, playhead = 0, filming, isDragging = false;
 let handlers = { seek() {}, trim() {} };
 
 export const listen = (given) => (handlers = given);
-export const stride = (event) => ({ ArrowLeft: -1, ArrowRight: 1 })[event.key] * (event.shiftKey ? 1 : 0.1);
-
-const share = (time) => (time - view.start) / (view.end - view.start);
-const place = (name, time) => root.style.setProperty(`--${name}`, clamp(share(time), 0, 1));
-const isZoomed = () => view.end - view.start < moment.file.duration;
-
-export function show(next, info) {
-  [moment, aspect] = [next, info.width / info.height];
-  zoom(moment.end - moment.start < SMALL_SHARE * moment.file.duration);
+export const width = () => view.end - view.start;
+export function stride(event) {
+  const way = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
+  return way * (event.shiftKey ? 1 : 0.1);
 }
 
+const share = (time) => (time - view.start) / width();
+const place = (name, time) => root.style.setProperty(`--${name}`, clamp(share(time), 0, 1));
+const whole = () => moment.file.duration - moment.file.start;
+const isZoomed = () => width() < whole() - SHORTEST;
+
+/** `span` is what to have in view, if not the moment's surroundings. */
+export function show(next, info, span) {
+  [moment, aspect] = [next, info.width / info.height];
+  $("film").style.backgroundImage = "";
+  if (span) look(span.start, span.end - span.start);
+  else zoom(moment.end - moment.start < SMALL_SHARE * whole());
+}
+
+/** Another form of the moment, or another moment, in the same view. */
+export function update(next) {
+  if (isDragging || moment?.file !== next.file) return;
+  moment = next;
+  drawEnds();
+}
+
+/** The footage has grown, or lost its start. */
+export const refit = () => moment && look(view.start, $("zoom").ariaPressed === "true" ? width() : Infinity);
+
 export function zoom(close = !isZoomed()) {
-  const margin = close ? Math.max(2, (moment.end - moment.start) * 1.5) : Infinity;
-  view = { start: Math.max(0, moment.start - margin), end: Math.min(moment.file.duration, moment.end + margin) };
+  if (!moment) return;
+  const margin = Math.max(CLOSEST_VIEW, (moment.end - moment.start) * 1.5);
+  look(moment.start - margin, close ? moment.end - moment.start + 2 * margin : Infinity);
+}
+
+export function zoomBy(factor, about = clamp(playhead, view.start, view.end)) {
+  if (!moment) return;
+  const length = Math.max(CLOSEST_VIEW, width() / factor);
+  look(about - share(about) * length, length);
+}
+
+function look(from, wanted) {
+  const length = clamp(wanted, Math.min(CLOSEST_VIEW, whole()), whole());
+  const start = clamp(from, moment.file.start, moment.file.duration - length);
+  view = { start, end: start + length };
   $("zoom").ariaPressed = isZoomed();
   draw();
 }
 
-export function setCurves(next) {
-  curves = next;
-  const named = curves.length > 1 ? curves : [];
-  $("legend").replaceChildren(...named.map((curve, index) => make("li", { className: `event-${index % 4}` }, curve.text)));
-  if (moment) drawCurves();
-}
-
-export function setPlayhead(time) {
-  place("now", (playhead = time));
-}
-
-/** Move "start" or "end", keeping the two in order. */
-export function trim(side, time, dragging = false) {
-  if (!moment) return;
-  const [low, high] = side === "start" ? [0, moment.end - SHORTEST] : [moment.start + SHORTEST, moment.file.duration];
-  moment[side] = Number(clamp(time, low, high).toFixed(3));
-  const room = (moment[side] - view[side]) / (view.end - view.start);
-  if (!dragging && isZoomed() && (side === "start" ? room : -room) < 0.02) zoom(true);
-  drawEnds();
-  handlers.trim(side, dragging);
-}
-
 function draw() {
   if (!moment || !root.clientWidth) return;
-  const length = view.end - view.start;
-  const number = clamp(Math.round(root.clientWidth / (aspect * $("film").clientHeight)), 1, 24);
-  const times = Array.from({ length: number }, (_, index) => view.start + ((index + 0.5) * length) / number);
-  $("film").style.backgroundImage = `url("${frames(moment.file, times, 160)}")`;
-  const step = TICKS.find((each) => (each / length) * root.clientWidth >= 72) ?? length;
-  const ticks = [];
-  for (let time = Math.ceil(view.start / step) * step; share(time) < 0.96; time += step) {
-    ticks.push(make("span", {}, clock(time, step < 1 ? 1 : 0)));
+  clearTimeout(filming);
+  filming = setTimeout(drawFilm, $("film").style.backgroundImage ? FILM_DELAY_MS : 0);
+  drawTicks();
+  plots.look(view);
+  drawEnds();
+  drawPlayhead();
+}
+
+function drawFilm() {
+  const number = clamp(Math.round(root.clientWidth / (aspect * $("film").clientHeight)) || 1, 1, MOST_FRAMES);
+  const times = Array.from({ length: number }, (_, index) => view.start + ((index + 0.5) * width()) / number);
+  if (!moment.file.missing) $("film").style.backgroundImage = `url("${frames(moment.file, times, 160)}")`;
+}
+
+/** On a wall clock, ticks fall on its round times, and midnight gives the day. */
+function drawTicks() {
+  const { file } = moment, step = TICKS.find((each) => (each / width()) * root.clientWidth >= TICK_PIXELS) ?? width();
+  const reading = (time) => (file.clocks ? wall(file, time) : time), ticks = [];
+  const last = 1 - TICK_PIXELS / 2 / root.clientWidth;
+  for (let time = view.start + Math.ceil(reading(view.start) / step) * step - reading(view.start); share(time) < last; time += step) {
+    let label = when(file, time, step < 1 ? 1 : 0);
+    if (file.clocks && step >= 60) label = label.startsWith("00:00") ? day(file, time).replace(/,? \d+$/, "") : label.slice(0, 5);
+    ticks.push(make("span", {}, label));
     ticks.at(-1).style.left = `${share(time) * 100}%`;
   }
   $("ticks").replaceChildren(...ticks);
-  drawCurves();
-  drawEnds();
-  setPlayhead(playhead);
 }
 
 function drawEnds() {
   for (const side of ["start", "end"]) {
     place(side, moment[side]);
-    $(side).firstChild.textContent = $(side).ariaValueText = clock(moment[side]);
-    Object.assign($(side), { ariaValueNow: moment[side], ariaValueMin: 0, ariaValueMax: moment.file.duration });
+    $(side).firstChild.textContent = $(side).ariaValueText = when(moment.file, moment[side]);
+    $(side).classList.toggle("beyond", moment[side] < view.start || moment[side] > view.end + SHORTEST);
+    Object.assign($(side), { ariaValueNow: moment[side], ariaValueMin: moment.file.start, ariaValueMax: moment.file.duration });
   }
 }
 
-function drawCurves() {
-  const paths = curves.flatMap(({ times, scores }, index) => {
-    const [low, high] = [Math.min(...scores), Math.max(...scores)];
-    const points = times.map((time, at) => [share(time) * 1000, 94 - (88 * (scores[at] - low)) / (high - low || 1)]);
-    let line = `M${share(0) * 1000},${points[0][1]}L${points[0]}`;
-    points.slice(1).forEach(([x, y], at) => {
-      const middle = (points[at][0] + x) / 2; // Level at each frame, so that the line never overshoots a score.
-      line += `C${middle},${points[at][1]} ${middle},${y} ${x},${y}`;
-    });
-    line += `H${share(moment.file.duration) * 1000}`;
-    const area = `${line}V100H${share(0) * 1000}Z`;
-    return Object.entries({ area, line }).map(([part, d]) => shape("path", { d, class: `${part} event-${index % 4}` }));
-  });
-  $("curves").replaceChildren(...paths);
+function drawPlayhead() {
+  place("now", playhead);
+  $("playhead").hidden = Math.abs(share(playhead) - 0.5) > 0.501;
 }
 
+on("time", (time) => {
+  const isInView = (each) => view.start <= each && each <= view.end;
+  const hasLeft = moment && !isDragging && isInView(playhead) && !isInView(time);
+  playhead = time;
+  if (hasLeft) look(time - width() / 2, width());
+  else drawPlayhead();
+});
+
+function moveEnd(side, time, how) {
+  const [low, high] = side === "start" ? [moment.file.start, moment.end - SHORTEST] : [moment.start + SHORTEST, moment.file.duration];
+  moment = { ...moment, [side]: Number(clamp(time, low, high).toFixed(3)) };
+  const room = (side === "start" ? 1 : -1) * (moment[side] - view[side]) / width();
+  if (!isDragging && isZoomed() && room < 0.02) zoom(true);
+  drawEnds();
+  handlers.trim(side, moment, how);
+}
+
+function timeAt({ clientX }) {
+  const box = root.getBoundingClientRect();
+  return view.start + ((clientX - box.left) / box.width) * width();
+}
+
+/** A drag moves the end that it began on, or the view if it began on the ticks, or else the playhead. */
 root.onpointerdown = (down) => {
-  if (!moment || down.button) return;
-  const box = root.getBoundingClientRect(), side = down.target.closest(".handle")?.id;
-  const timeAt = (event) => view.start + ((event.clientX - box.left) / box.width) * (view.end - view.start);
-  const grip = side ? moment[side] - timeAt(down) : 0;
-  const move = (event, dragging = true) => {
+  if (!moment || down.button || down.target.closest("[data-key]")) return;
+  const side = down.target.closest(".handle")?.id, began = timeAt(down), grip = side ? moment[side] - began : 0;
+  const canPan = isZoomed() && down.target.closest("#ticks");
+  let pans = false;
+  const move = (event, dragging) => {
+    isDragging = dragging;
     const time = clamp(timeAt(event) + grip, view.start, view.end);
-    return side ? trim(side, time, dragging) : handlers.seek(time, dragging);
+    pans ||= canPan && Math.abs(event.clientX - down.clientX) > STEADY_PIXELS;
+    if (pans) look(view.start + began - timeAt(event), width());
+    else if (side) moveEnd(side, time, { dragging });
+    else if (!canPan || !dragging) handlers.seek(time, dragging);
   };
+  let latest = down;
   root.setPointerCapture(down.pointerId);
-  root.onpointermove = move;
-  root.onpointerup = (event) => move(event, false);
-  root.onlostpointercapture = () => (root.onpointermove = root.onpointerup = null);
-  move(down);
+  root.onpointermove = (event) => move((latest = event), true);
+  root.onpointerup = root.onpointercancel = () => {
+    root.onpointermove = root.onpointerup = root.onpointercancel = null;
+    move(latest, false);
+  };
+  move(down, true);
 };
+
+root.addEventListener("wheel", (event) => {
+  const isSideways = Math.abs(event.deltaX) > Math.abs(event.deltaY) || event.shiftKey;
+  if (!moment || (!isSideways && !isZoomed() && event.deltaY > 0)) return;
+  event.preventDefault();
+  if (isSideways) look(view.start + ((event.deltaX || event.deltaY) / root.clientWidth) * width(), width());
+  else zoomBy(2 ** (-event.deltaY / 240), timeAt(event));
+}, { passive: false });
 
 for (const side of ["start", "end"]) {
   $(side).onkeydown = (event) => {
-    if (!stride(event)) return;
+    if (!moment || !stride(event) || event.altKey) return;
     event.preventDefault();
-    trim(side, moment[side] + stride(event));
+    moveEnd(side, moment[side] + stride(event), { run: `${moment.key} ${side}` });
   };
 }
 
-let resizing;
-addEventListener("resize", () => {
-  clearTimeout(resizing);
-  resizing = setTimeout(draw, 150);
-});
+new ResizeObserver(draw).observe(root);
