@@ -119,4 +119,4 @@ def test_names_rule_out_most_files_of_other_nights():
     paths = [file.path for name in "ab" for file in minutes(f"{name}_%Y%m%d_%H%M%S.mp4", range(0, 9000, 10))]
     kept = near(paths, read_period("2026-03-17 22:05", "2026-03-17 23:00"))
     assert {path for path in paths if "_20260317_22" in path.name or "_20260317_2159" in path.name} <= {*kept}
-    assert len(kept) < 40 and {paths[0], paths[-1]} <= {*kept}
+    assert len(kept) < 80 and {paths[0], paths[-1]} <= {*kept}

@@ -32,7 +32,9 @@ def test_noise_a_clock_and_daylight_are_not_movement(tmp_path, colours, cli, clo
 
 @pytest.mark.parametrize(("speed", "shade"), [(12, 60), (12, -25), (1.5, 40)], ids=["small", "dark", "slow"])
 def test_a_walker_is_found_with_no_model(tmp_path, colours, speed, shade):
-    video = write_frames(tmp_path / "a.mp4", camera(24, lambda time: 8 <= time < 16 and (speed * (time - 7), 70, shade)))
+    video = write_frames(
+        tmp_path / "a.mp4", camera(24, lambda time: 8 <= time < 16 and (speed * (time - 7), 70, shade))
+    )
     [moment] = Locator().locate(video, motion=True, all=True)
     assert (moment.start, moment.end) == pytest.approx((8, 16), abs=1.3)
     assert (moment.source, moment.confidence, colours.frames_encoded) == ("motion", None, 0)

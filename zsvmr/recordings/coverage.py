@@ -1,6 +1,8 @@
 """What files and recordings cover of the wall clock, and what to tell a user who asks for more."""
 
 import math
+import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -8,12 +10,12 @@ from pathlib import Path
 from zsvmr.clock import format_time
 from zsvmr.moments import Span
 from zsvmr.notices import notify
-from zsvmr.recordings.chains import F, Link
-from zsvmr.recordings.names import read_name
+from zsvmr.recordings.chains import HOUR, F, Link
+from zsvmr.recordings.names import hour_of, read_name
 from zsvmr.recordings.recording import Recording
 from zsvmr.recordings.when import Period, describe
 
-DOUBT = 3600.0
+DOUBT = HOUR
 """A name may be this far out, in the hour that repeats."""
 LAST_DAYS = 3 * 86_400.0
 """A period with no date falls within this long of the last file's start."""
@@ -22,19 +24,25 @@ GAPS_NAMED = 3
 
 def near(paths: Sequence[Path], period: Period) -> list[Path]:
     """Those whose names may put them in the period; and of each camera the first, the last and the two beside it."""
-    names = [read_name(path) for path in paths]
-    dated = [(name.start.timestamp(), at) for at, name in enumerate(names) if name.start and not name.other_start]
+    hours: dict[str, list[int]] = defaultdict(list)
+    for at, path in enumerate(paths):
+        hours[hour_of(path)].append(at)
+    named = [(read_name(paths[places[0]]), places) for places in hours.values()]
+    dated = sorted(
+        (name.start.timestamp(), at) for at, (name, _) in enumerate(named) if name.start and not name.other_start
+    )
     if not dated:
         return list(paths)
-    span = period.span if period.is_dated else Span(max(dated)[0] - LAST_DAYS, math.inf)
+    span = period.span if period.is_dated else Span(dated[-1][0] - LAST_DAYS, math.inf)
+    outside: dict[tuple[str, bool], list[int]] = defaultdict(list)
+    for start, at in dated:
+        if not span.start - DOUBT - HOUR <= start <= span.end + HOUR:
+            outside[named[at][0].camera, start > span.end].append(at)
     unwanted: set[int] = set()
-    outside: dict[tuple[str, bool], list[int]] = {}
-    for start, at in sorted(dated):
-        if not span.start - DOUBT <= start <= span.end:
-            outside.setdefault((names[at].camera, start > span.end), []).append(at)
-    for places in outside.values():
-        for kin in _by_exact_name(places, [names[at].exact for at in places]):
-            unwanted.update(kin[1:-1])
+    for some in outside.values():
+        for kin in _by_exact_name(some, [named[at][0].exact for at in some]):
+            places = [place for at in kin for place in sorted(named[at][1], key=lambda place: os.fspath(paths[place]))]
+            unwanted.update(places[1:-1])
     return [path for at, path in enumerate(paths) if at not in unwanted]
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 _YEAR, _MONTH, _DAY = r"(?P<year>20\d\d|19[789]\d)", r"(?P<month>0[1-9]|1[0-2])", r"(?P<day>[0-2]\d|3[01])"
 _DATE = rf"(?<!\d){_YEAR}[-_./Y]?{_MONTH}[-_./M]?{_DAY}D?"
-_SHORT_DATE = rf"(?<!\d)(?P<year>\d\d){_MONTH}{_DAY}"
+_SHORT_DATE = rf"(?<!\d)(?P<year>1[5-9]|[23]\d){_MONTH}{_DAY}"
 _EITHER_WAY = r"(?<!\d)(?P<day>\d\d|\d(?=\D))[-_.]?(?P<month>\d\d|(?<=\D)\d(?=\D))[-_.]?(?P<year>20\d\d)"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WORDED = rf"(?<!\d)(?P<day>\d\d?)[-_ ]?(?P<month>(?i:{'|'.join(_MONTHS)}))[a-z]*[-_ ]?{_YEAR}"
@@ -31,6 +31,10 @@ _TIME_ALONE = re.compile(rf"(?<![A-Za-z\d.])(?=\d\d\D?\d\d\D?\d\d|\d\d\D\d\d$){_
 _IN_THE_HOUR = re.compile(r"(?:E\d)?(?P<minute>[0-5]\d)(?:[-_.M]?(?P<second>[0-5]\d)(?:S\d*)?)?")
 _UNIX_TIME = re.compile(r"(?<![A-Za-z\d])(1[4-9]\d{8}|20\d{8})(?:\.?(\d{3}|\d{6}))?(?![A-Za-z\d])")
 _FRIGATE = re.compile(r"/\d{4}-\d\d-\d\d/\d\d/[^/]+/\d\d\.\d\d$")
+
+_MINUTES = re.compile(
+    r"(?:.*?(?<!\d)20\d\d[-_]?\d\d[-_]?\d\d[-_ T]?\d\d[-_]?|(?=\d\d\.\d\d\.\w+$))(?P<minutes>\d\d[-_.]?\d\d)"
+)
 
 _CHAPTERS = (
     re.compile(r"(?P<before>G[HXS])(?P<number>\d\d)(?P<after>\d{4})", re.IGNORECASE),
@@ -87,7 +91,7 @@ def read_name(path: Path) -> Name:
             starts, is_recorder = {"ymd": _local(starts["ymd"].replace(tzinfo=UTC))}, True
     if not starts:
         found = _NUMBERED.fullmatch(stem)
-        camera = f"{folder}{found['before']}#{found['after']}.{ending}" if found else folder + file
+        camera = f"{folder}{found['before']}/{found['after']}.{ending}" if found else folder + file
         return Name(camera, camera, number=int(found["number"]) if found else None, is_phone=is_phone)
     start, *others = dict.fromkeys(starts.values())
     place, rest = _undated(folder), _INCIDENTAL.sub("", rest)
@@ -100,6 +104,13 @@ def read_name(path: Path) -> Name:
         is_recorder=is_recorder,
         is_phone=is_phone,
     )
+
+
+def hour_of(path: Path) -> str:
+    """The path less its minutes and seconds. It is far quicker than `read_name`, and equal only within one hour."""
+    text = os.fspath(path)
+    found = _MINUTES.match(text, text.rfind(os.sep) + 1)
+    return text[: found.start("minutes")] + text[found.end() :] if found else text
 
 
 def _in_stem(stem: str) -> tuple[dict[str, datetime], str]:

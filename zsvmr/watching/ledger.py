@@ -42,7 +42,7 @@ class Ledger:
         self.catalogue, self.key = catalogue, key
         self._gone: dict[Path, Entry] = {}
 
-    def first(self, value: list[str | None]) -> list[str | None]:
+    def first(self, value: list[int | None]) -> list[int | None]:
         """What this watch gave here when it first ran."""
         with self.catalogue.writing() as database:
             database.execute("INSERT OR IGNORE INTO watched VALUES (?, x'', ?)", (self.key, json.dumps(value)))

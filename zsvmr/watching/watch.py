@@ -13,7 +13,7 @@ from pathlib import Path
 
 from zsvmr.errors import VideoError
 from zsvmr.locator import Locator
-from zsvmr.moments import Span
+from zsvmr.moments import Moment, Span
 from zsvmr.notices import notify
 from zsvmr.reach import recordings_for
 from zsvmr.recordings.coverage import near, note_gaps
@@ -111,7 +111,11 @@ class _Lookout:
         self.left = request.top or math.inf
         locator.check(replace(request, all=True))
         self.ledger = Ledger(watch.catalogue, _key(watch.paths, wanted, locator.method.name))
-        since, until = self.ledger.first(_ends(request))
+        self.since, end = self.ledger.first(_ends(request))
+        since, until = (
+            None if t is None else datetime.fromtimestamp(t, UTC).isoformat()
+            for t in (self.since and self.since - CONTEXT, end)
+        )
         self.request = replace(request, sentence=request.happening, since=since, until=until, top=None, all=True)
         self.new: dict[str, set[Path]] = defaultdict(set)
         self._waiting: dict[Path, tuple[str, float]] = {}
@@ -162,11 +166,17 @@ class _Lookout:
             if recent := recording.narrowed(window):
                 note_gaps(recent)
                 moments = self.locator.run_in(Scope(library, [recent]), self.request).moments
-                moments = [replace(moment, query=self.name, id=self.id) for moment in moments]
+                moments = [replace(moment, query=self.name, id=self.id) for moment in moments if self._is_due(moment)]
                 self.left -= search.report(moments, deliver, self.left)
             waiting |= search.close()
         self.ledger.write({path: self.ledger.read(path)._replace(version=self.files[path]) for path in unsearched})
         return waiting | {error.path: wait for error in failures if error.path in new and (wait := self._failed(error))}
+
+    def _is_due(self, moment: Moment) -> bool:
+        """What lies before `since` is searched only for its usual picture."""
+        return (
+            not (self.since and moment.clock_end) or datetime.fromisoformat(moment.clock_end).timestamp() > self.since
+        )
 
     def _failed(self, error: VideoError) -> float:
         """How long to wait before trying the file again. 0 is until it changes."""
@@ -180,14 +190,12 @@ class _Lookout:
         self.new = defaultdict(set, {camera: paths for camera, paths in self.new.items() if paths})
 
 
-def _ends(request: Request) -> list[str | None]:
+def _ends(request: Request) -> list[int | None]:
     """A clock range in words is read once, so that "now" stays the moment at which the watch first ran."""
     if not request.period:
         return [None, None]
     span = request.period.on(Span(time.time() - 86_400, time.time()))
-    return [
-        datetime.fromtimestamp(int(t), UTC).isoformat() if math.isfinite(t) else None for t in (span.start, span.end)
-    ]
+    return [int(end) if math.isfinite(end) else None for end in (span.start, span.end)]
 
 
 def _key(paths: Sequence[Path], wanted: Watched, method: str) -> str:
