@@ -31,7 +31,7 @@ _TELLS = (
     r"|(?:(?<=he )|(?<=they )|(?<=you )|(?<=we )|(?<=\bI ))(?:explain|discuss|mention|describe|define)"
 )
 _SPEAKS = re.compile(
-    rf"{_ASKING}(?P<who>(?:[\w'’.-]+ ){{0,5}}?)(?:(?P<says>{_SAYS})|{_TELLS})[:,]?(?: that)? ?\b(?P<what>(?<= ).+)"
+    rf"{_ASKING}(?P<who>(?:[\w'’.-]+ ){{0,5}}?)(?:(?P<says>{_SAYS})|{_TELLS})[:,]?(?: that)? ?(?P<what>(?<= )\S.*)"
     r"|(?:an? |the )?(?:(?:part|bit|section|passage|talk|remarks?) (?:about|on)|(?:explanation|discussion|mention)s? "
     r"(?:of|about|on)) (?P<topic>.+)"
     r"|what (?:\w+ ){1,4}?(?:says?|said) about (?P<subject>.+)",

@@ -10,9 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from zsvmr.speech.layers import Layers
-from zsvmr.speech.voice import RATE, Sound
+from zsvmr.speech.voice import RATE, WINDOW, Sound
 
-WINDOW = 30 * RATE
 FFT, HOP = 400, 160
 POSITION_SECONDS = 2 * HOP / RATE
 """What one position of the encoder's output stands for."""

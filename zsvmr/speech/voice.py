@@ -14,6 +14,8 @@ from safetensors.torch import load_file
 from torch.nn import functional
 
 RATE = 16_000
+WINDOW = 30 * RATE
+"""The samples that Whisper takes at a time."""
 FRAME, CONTEXT = 512, 64
 """Samples that get one chance of speech, and those before them that the network also hears."""
 FRAMES_A_PASS = 2048
@@ -22,6 +24,8 @@ BEGINS, ENDS = 0.5, 0.35
 """Speech begins above the one chance and lasts while above the other, as in Silero's own code."""
 SHORTEST, MARGIN = 8, 10
 """Frames: the least that counts as speech, and what is kept on either side of it."""
+NEARBY, CONVINCING = 63, 45.0
+"""Speech must gather these log-odds within so many frames either way. A clear word does, and a cough does not."""
 
 Sound = NDArray[np.float32]
 """Mono samples at `RATE`."""
@@ -47,8 +51,10 @@ def chances(sound: Sound) -> NDArray[np.float32]:
 def voiced(chance: NDArray[np.float32]) -> NDArray[np.bool_]:
     """The frames of speech, with a margin around them."""
     kept = np.zeros(len(chance), bool)
+    sure = np.clip(chance, 0.5, 0.999)
+    gathered = np.convolve(np.log(sure / (1 - sure)), np.ones(2 * NEARBY + 1))[NEARBY:]
     for first, stop in np.flatnonzero(np.diff(chance > ENDS, prepend=False, append=False)).reshape(-1, 2):
-        if stop - first >= SHORTEST and chance[first:stop].max() > BEGINS:
+        if stop - first >= SHORTEST and chance[first:stop].max() > BEGINS and gathered[first:stop].max() >= CONVINCING:
             kept[max(first - MARGIN, 0) : stop + MARGIN] = True
     return kept
 

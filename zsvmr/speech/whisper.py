@@ -29,6 +29,8 @@ LOOP_TOKENS, LOOP_RATIO = 48, 3.0
 NO_SPEECH, UNSURE, GUESSING = 0.6, -1.0, -1.5
 """Text is invented if the chance of no speech and its mean log-probability pass the first two, which are Whisper's
 own, or if the latter is below the third."""
+FEW_TOKENS, SURE = 12, -0.5
+"""Whisper makes a word or two of any sneeze, so a text this short must reach this mean log-probability."""
 
 
 class Heard(NamedTuple):
@@ -85,7 +87,8 @@ class Whisper:
                         written[row].append(token)
                         continue
                     mean = sureness[row] / len(asked[row])
-                    is_invented = mean < GUESSING or (mean < UNSURE and silent[row] > NO_SPEECH)
+                    least = SURE if len(written[row]) <= FEW_TOKENS else GUESSING
+                    is_invented = mean < least or (mean < UNSURE and silent[row] > NO_SPEECH)
                     words = [] if is_invented else self._words(written[row], asked[row], memory, place, seconds)
                     heard[row] = Heard(words, token == self.end)
                 if len(going := [place for place, row in enumerate(rows) if row not in heard]) < len(rows):

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from zsvmr.speech.network import WINDOW
-from zsvmr.speech.voice import FRAME, RATE, Sound, chances, voiced
+from zsvmr.speech.voice import FRAME, RATE, WINDOW, Sound, chances, voiced
 from zsvmr.transcript import Word
 
 FRAME_SECONDS = FRAME / RATE

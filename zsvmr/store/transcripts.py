@@ -71,6 +71,11 @@ class Transcripts:
                 notify("unreadable", problem, video.path.with_name(name) if name else video.path)
         return found
 
+    def release(self) -> None:
+        """Free the speech that is held in memory. A long run over ever new files calls this."""
+        with self._lock:
+            self._loaded.clear()
+
     def lacking(self, videos: Sequence[Video]) -> dict[Video, list[Path]]:
         """The videos within reach that are not done, each with its caption files."""
         videos = [video for video in first_copies(videos) if video.is_default and video.stamp]

@@ -153,7 +153,7 @@ class _Lookout:
         videos = self.locator.indexer.files.identify(needed, failures.append, on_pass_over=lambda *unfinished: None)
         readable = dict.fromkeys(video.path for video in videos if video.stamp)
         library = self.locator.library(readable, on_error=failures.append, request=self.request)
-        self.locator.indexer.transcripts._loaded.clear()  # It would keep the speech of every file that ever came by.
+        self.locator.indexer.transcripts.release()
         unsearched = {video.path for video in library.selection.found} & new - {error.path for error in failures}
         for recording in recordings_for(library, self.request, self.locator.method):
             if new.isdisjoint(paths := [link.file.path for link in recording.links]):

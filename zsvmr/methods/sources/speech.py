@@ -30,7 +30,7 @@ QUOTE_WORDS = 6
 """A phrase with no quotation marks is taken for a quotation if this many of its words are said in order."""
 MENTION, MENTION_SLOPE, SUREST_MENTION = -2.0, 0.3, 2.0
 """Log-odds for a shorter one that is said in full: at least, for each unit of its words' rarity, and at most."""
-LEANS = {"quote": 0.0, "saying": 0.5, "topic": 0.5, None: 0.0, "picture": -5.0}
+LEANS = {"quote": 0.0, "saying": 0.5, "topic": 0.5, None: 0.0, "picture": -8.0}
 """Log-odds that the wording of the event adds."""
 PARAPHRASE = -2.0
 """Log-odds for a passage that only means what was put in quotation marks."""
@@ -101,7 +101,7 @@ def _sight(event: Event, question: Question) -> float:
 
 def _among_pictures(log_odds: Scores, event: Event, question: Question) -> Scores:
     """Without a calibration, likely speech goes before every picture, and other speech after."""
-    if question.calibration or not question.looks_in("picture", event):
+    if question.calibration or question.in_ == "speech":
         return log_odds
     return log_odds + np.where(log_odds > _sight(event, question), ABOVE_PICTURES, BELOW_PICTURES)
 
