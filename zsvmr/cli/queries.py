@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
+from keyword import iskeyword
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from zsvmr.textfile import read_lines, source_name
 
 BATCH = 64
 HEADING_WORDS = 2
-OPTIONS = ("since", "until", "motion", "region")
+OPTIONS = ("since", "until", "motion", "region", "in")
 
 _OPENERS = ("a", "an", "the", "and", "or", "but", "then", "with", "he", "she", "it", "they", "his", "her", "their")
 """Words that begin a part of a sentence, and no heading."""
@@ -147,7 +148,7 @@ def _from_json(line: str) -> Record:
 def _asked(fields: Record, folder: Path, need_video: bool) -> Asked:
     """`fields` are all those of an object, or all the filled cells of a row. A relative `video` lies in `folder`."""
     query, video, label = fields.get("query"), fields.get("video"), fields.get("id")
-    options = {name: fields[name] for name in OPTIONS if fields.get(name) is not None}
+    options = {name + "_" * iskeyword(name): fields[name] for name in OPTIONS if fields.get(name) is not None}
     if str(options.pop("motion", "")).lower() in ("true", "1", "yes"):
         options, query = options | {"motion": True}, str(query) if query else None
     elif not isinstance(query, str):
