@@ -25,6 +25,7 @@ lint: $(READY)
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.speed $(TOOLS) $(SETS)
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m pip install --quiet faster-whisper
 	$(BIN)/python -m benchmarks.speech $(TOOLS) $(SETS)
 
 $(READY): pyproject.toml

@@ -1,4 +1,4 @@
-"""Transcription: `python -m benchmarks.speech TOOLS SETS [speed] [memory] [words]`. It needs ffmpeg and faster-whisper."""
+"""Speech: `python -m benchmarks.speech TOOLS SETS [speed] [memory] [words]`. Needs ffmpeg and faster-whisper."""
 
 import json
 import sys

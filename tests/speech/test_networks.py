@@ -20,6 +20,8 @@ from zsvmr.speech.layers import Layers
 from zsvmr.speech.meaning import SENTENCE_MODEL, Meaning
 from zsvmr.speech.network import Network
 from zsvmr.speech.voice import FRAME, chances
+from zsvmr.speech.whisper import Whisper
+from zsvmr.transcript import join
 
 
 @torch.inference_mode()
@@ -70,3 +72,8 @@ def test_tokens_join_into_words_in_any_script():
     pieces = [b" Hel", b"lo", b",", b" ", "好".encode()[:2], "好".encode()[2:], "的".encode(), "。".encode()]
     words = timed_words(range(8), np.arange(9.0), lambda ids: b"".join(pieces[i] for i in ids).decode(errors="replace"))
     assert words == [(" Hello,", 0, 2), (" 好", 3, 6), ("的。", 6, 7)]
+
+
+def test_whisper_runs_in_half_precision_as_on_a_gpu():
+    [heard] = Whisper(DEFAULT_WHISPER, "cpu", no_progress, "bf16").transcribe([voice("Good morning to you all.")])
+    assert heard.is_whole and "morning" in join(heard.words)

@@ -93,7 +93,7 @@ def test_unrelated_speech_changes_no_picture(lecture, locator):
 
 def test_confidence_tells_what_is_said_from_what_is_not(lecture, calibrated):
     assert best(calibrated, lecture, "why interest rates went up", in_="speech").confidence > 0.5
-    for absent in "the rules of chess", '"any objections"':
+    for absent in "the rules of chess", '"any objections"', '"interested"':
         assert not calibrated.locate(lecture, absent, in_="speech", min_confidence=0.5)
     assert [round(each.start) for each in calibrated.locate(lecture, 'every time she says "energy"')] == [10, 15]
 

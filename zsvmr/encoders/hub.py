@@ -17,7 +17,15 @@ from zsvmr.errors import ModelError
 from zsvmr.folders import models_folder
 from zsvmr.moments import Progress
 
-WEIGHTS = ("open_clip*.safetensors", "open_clip*.bin", "open_clip*.pth", "*.safetensors", "*.bin", "*.pth")
+WEIGHTS = (
+    "open_clip*.safetensors",
+    "open_clip*.bin",
+    "open_clip*.pth",
+    "model.safetensors",
+    "*.safetensors",
+    "*.bin",
+    "*.pth",
+)
 """In order of preference: a repository often holds the same weights in several forms, and for several libraries."""
 SMALL_FILES = ("*.json", "*.txt", "*.model")
 OPEN_CLIP_FILES = ("open_clip_config.json", "open_clip*model*")
@@ -82,12 +90,12 @@ def _preferred(files: Iterable[str]) -> list[str]:
     return next(filter(None, ([name for name in names if fnmatchcase(name, pattern)] for pattern in WEIGHTS)), [])
 
 
-def _weights(folder: Path) -> list[Path]:
+def weight_files(folder: Path) -> list[Path]:
     return [folder / name for name in _preferred(os.listdir(folder))]
 
 
 def _digest(name: str, folder: Path) -> str:
-    if not (weights := _weights(folder)):
+    if not (weights := weight_files(folder)):
         raise ModelError(f"model {name}: no weights in {folder}")
     digest = hashlib.sha256()
     for path in [*weights, *folder.glob("open_clip_config.json"), *folder.glob("tokenizer.json")]:
@@ -115,7 +123,7 @@ def _repository(name: str) -> str:
 
 def _is_complete(folder: Path, needs: Sequence[str]) -> bool:
     """Other programs share the cache, and fetch only the files that they need. So does a download that breaks off."""
-    if not (_weights(folder) and all(any(folder.glob(pattern)) for pattern in needs)):
+    if not (weight_files(folder) and all(any(folder.glob(pattern)) for pattern in needs)):
         return False
     names_tokenizer = any(b"hf_tokenizer_name" in path.read_bytes() for path in folder.glob("open_clip_config.json"))
     return not names_tokenizer or all((folder / f"{name}.json").exists() for name in ("tokenizer", "tokenizer_config"))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zsvmr.moments import Vectors
-from zsvmr.speech.terms import plain_words, term
+from zsvmr.speech.terms import FORM_BITS, plain_words, term
 from zsvmr.transcript import Sentence
 
 WIDTH = 384
@@ -34,7 +34,7 @@ ROW = np.dtype(
 """A sentence: its times, how many terms it has, whether it follows a break, and the vectors of it alone and of it with
 the next. A longer passage stands for the sum of its pairs. `lengths` holds the length of the vector of the passage of
 1, 2, ... sentences that starts here, or 0 where there is none."""
-TERM = np.dtype("<u4")
+TERM = np.dtype("<u8")
 LEVELS = 400
 """Steps of a vector's entry for each unit. No entry of a unit vector of this width comes near 127 of them."""
 
@@ -44,7 +44,7 @@ class SpeechIndex:
     """Sentences by track, and then in order of time. Their words are unpacked only for a video that is visited."""
 
     rows: NDArray[np.void]
-    terms: NDArray[np.uint32]
+    terms: NDArray[np.uint64]
     unpack: Callable[[], list[Sentence]]
 
     def __len__(self) -> int:
@@ -58,6 +58,10 @@ class SpeechIndex:
     def owners(self) -> NDArray[np.intp]:
         """The sentence of each term."""
         return np.repeat(np.arange(len(self)), self.rows["terms"])
+
+    @cached_property
+    def stems(self) -> NDArray[np.uint32]:
+        return (self.terms >> FORM_BITS).astype(np.uint32)
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], embed: Callable[[Sequence[str]], Vectors]) -> Self:

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from zsvmr.encoders import int8, kernels
 from zsvmr.encoders.devices import DTYPES
+from zsvmr.encoders.hub import weight_files
 
 
 class Layers:
@@ -26,8 +27,7 @@ class Layers:
         kernels.keep_memory_between_layers()
         self.saved = {
             name.removeprefix("model."): tensor
-            for file in folder.glob("model*.safetensors")
-            if "fp32" not in file.name  # Some repositories hold their weights twice.
+            for file in weight_files(folder)
             for name, tensor in load_file(file).items()
         }
         self._placed: dict[str, Tensor] = {}

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from zsvmr.moments import Scores, Vectors
 from zsvmr.speech.index import MOST_SENTENCES, SpeechIndex
+from zsvmr.speech.terms import FORM_BITS
 
 COMMON, RARE = 5.0, 13.0
 """Rarities below which a word says nothing of the subject, and above which it says no more."""
@@ -25,7 +26,7 @@ class Phrase(NamedTuple):
     """A text to look for: its meaning, its words' terms and rarities, and the log-odds that it describes a sight."""
 
     vector: Vectors
-    terms: NDArray[np.uint32]
+    terms: NDArray[np.uint64]
     rarities: Scores
     visibility: float
 
@@ -41,11 +42,11 @@ def passage_scores(speech: SpeechIndex, phrase: Phrase) -> Scores:
     single, pair = np.concatenate([np.einsum("ijk,k", each.astype(np.float32), phrase.vector) for each in passes]).T
     products = np.c_[single, _runs(pair.astype(float), 0.0)[:, :-1].cumsum(axis=1)]
     scores = np.divide(products, rows["lengths"], out=np.full(products.shape, -np.inf), where=rows["lengths"] > 0)
-    terms, firsts = np.unique(phrase.terms, return_index=True)
+    stems, firsts = np.unique(phrase.terms >> FORM_BITS, return_index=True)
     weights = np.clip(phrase.rarities[firsts] - COMMON, 0.1, RARE - COMMON)
-    for term, weight in zip(terms, WORDS * weights / weights.sum(), strict=True):
+    for stem, weight in zip(stems.tolist(), WORDS * weights / weights.sum(), strict=True):
         is_in = np.zeros(count, bool)
-        is_in[speech.owners[speech.terms == term]] = True
+        is_in[speech.owners[speech.stems == stem]] = True
         scores += weight * np.logical_or.accumulate(_runs(is_in, False), axis=1)
     return np.asarray(scores)
 
@@ -65,7 +66,7 @@ def wording_start(speech: SpeechIndex, phrase: Phrase, last: int) -> int:
     return last - int(_align(said, np.arange(len(said)), phrase.terms[::-1], phrase.weights[::-1]).argmax())
 
 
-def _align(said: NDArray[np.uint32], places: NDArray[np.intp], terms: NDArray[np.uint32], weights: Scores) -> Scores:
+def _align(said: NDArray[np.uint64], places: NDArray[np.intp], terms: NDArray[np.uint64], weights: Scores) -> Scores:
     """Local alignment (Smith and Waterman, 1981): the most weight that a chain of matches ending at each place has."""
     best, toll = np.zeros(len(said)), INSERTION * places
     for term, weight in zip(terms, weights, strict=True):

@@ -48,7 +48,7 @@ class Meaning:
     def _phrase(self, text: str) -> Phrase:
         words, [vector] = plain_words(text) or [text], self.embed([text])
         visibility = float(np.r_[vector, 1] @ self._visibility)
-        return Phrase(vector, np.array(list(map(term, words)), np.uint32), self.rarity(words), visibility)
+        return Phrase(vector, np.array(list(map(term, words)), np.uint64), self.rarity(words), visibility)
 
     @cached_property
     def _visibility(self) -> Vectors:

@@ -6,10 +6,13 @@ import zlib
 
 UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
 """Scripts that put no space between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
-STEM_LETTERS = 6
+STEM_LETTERS, FORM_BITS = 6, 32
 
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
 _TERM = re.compile(rf"{UNSPACED}|(?:(?!{UNSPACED})\S)+")
+_NUMBERS = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+_DIGITS = {name: str(number) for number, name in enumerate(_NUMBERS.split("|"))}
+"""Whisper writes small numbers either way."""
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|e?s|ly|e)$")
 
 
@@ -21,5 +24,7 @@ def plain_words(text: str) -> list[str]:
 
 
 def term(word: str) -> int:
-    """A number that most forms of a plain word share."""
-    return zlib.crc32((_ENDING.sub("", word)[:STEM_LETTERS] if word.isalpha() else word).encode())
+    """A number for a plain word. Most forms of the word share what lies above its lowest `FORM_BITS`."""
+    word = _DIGITS.get(word, word)
+    stem = _ENDING.sub("", word)[:STEM_LETTERS] if word.isalpha() else word
+    return zlib.crc32(stem.encode()) << FORM_BITS | zlib.crc32(word.encode())

@@ -19,12 +19,12 @@ from zsvmr.speech.tracks import merge_tracks
 from zsvmr.speech.transcriber import Transcriber
 from zsvmr.store.catalogue import Unwritable
 from zsvmr.store.files import Files, OnError, Video, first_copies, path_key
-from zsvmr.store.hearing import Hearing
+from zsvmr.store.hearing import TASK, Hearing
 from zsvmr.store.stamps import Stamp
 from zsvmr.transcript import Word
 from zsvmr.video.sound import SoundReader
 
-VERSION = 1
+VERSION = 2
 """Raised when sentences, terms or vectors are made in another way. What Whisper heard is then used again."""
 
 _Problem = tuple[str | None, str]
@@ -98,6 +98,7 @@ class Transcripts:
         except (ModelError, Unwritable) as error:
             if on_error or (isinstance(error, ModelError) and self.transcriber.name != DEFAULT_WHISPER):
                 raise
+            self._hearing.progress(TASK, 1, 1)
             notify("model" if isinstance(error, ModelError) else "store", f"some speech is not searched: {error}")
         return worded
 

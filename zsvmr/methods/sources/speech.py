@@ -44,6 +44,8 @@ TALKATIVE = 0.25
 """The share of a video that must be speech for a subject to be left wholly to speech."""
 ABOVE_PICTURES, BELOW_PICTURES = 100.0, -20.0
 """Uncalibrated pictures score on a scale of the model's own, which lies between these."""
+NEAR_MISSES, REMOTE = 12, -6.0
+"""A sentence that speaks of time gets at least so many proposals for each event, and all above these log-odds."""
 LEAST = -12.0
 ROUNDING = 1e-3
 
@@ -68,7 +70,9 @@ class Speech:
             heard = Heard(span, *sureness, (Step(event.text, span.start, span.end),), "speech", join(words), visible)
             if span.length > 0 and not any(agree(heard, better) for better in found):
                 found.append(heard)
-            if len(found) >= question.top and question.query.is_plain:
+            if len(found) >= question.top and (
+                question.query.is_plain or (score < REMOTE and len(found) >= NEAR_MISSES)
+            ):
                 break
         times = (rows["start"] + rows["end"]) / 2
         order = np.flatnonzero(inside)[np.argsort(times[inside])]
