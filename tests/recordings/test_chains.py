@@ -79,6 +79,8 @@ def test_other_numbered_files_must_show_that_they_follow_on():
     assert numbered(lambda n: Details(created="2026-03-14T21:50:00Z")) == [[0], [0]]
     assert numbered(lambda n: Details(created=f"2026-03-14T21:5{n}:00Z")) == [[0, 60]]
     assert numbered(lambda n: Details(origin=1.4 + 60 * n)) == [[0, 60]]
+    for later, expected in ((60.4, [[0, 60]]), (0.4, [[0], [0]])):
+        assert offsets([File(Path(f"out{n}.mp4"), modified=1e9 + n * later) for n in range(2)]) == expected
 
 
 def test_day_and_month_are_never_guessed():

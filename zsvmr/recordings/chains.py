@@ -115,7 +115,7 @@ def _by_time(entries: list[_Entry[F]]) -> list[list[Link[F]]]:
 
 
 def _by_number(entries: list[_Entry[F]]) -> list[list[Link[F]]]:
-    """Chapters say that they belong together. Other numbered files must show it, by their metadata or timestamps."""
+    """Chapters belong together. Other numbered files must show that they do, by metadata, timestamps or dates."""
     entries = sorted(entries, key=lambda each: each.name.number or 0)
     chains = [_linked(entries[:1], 0.0)]
     for last, entry in pairwise(entries):
@@ -137,8 +137,13 @@ def _follows(last: _Entry[F], entry: _Entry[F]) -> bool:
 
 
 def _runs_on(last: File, file: File) -> bool:
+    """Whether the stream's timestamps do, or the second was finished as long after the first as it plays."""
     step = file.details.origin - last.details.origin
-    return step > SAME_STREAM and abs(step - last.duration) < SAME_STREAM
+    if step > SAME_STREAM and abs(step - last.duration) < SAME_STREAM:
+        return True
+    if not (last.modified and file.modified) or last.duration < OVERLAP:
+        return False
+    return abs(file.modified - last.modified - file.duration) <= min(PAUSE, file.duration / 4)
 
 
 def _is_repeat(last: _Entry[F], entry: _Entry[F]) -> bool:

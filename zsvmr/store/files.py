@@ -17,7 +17,7 @@ from zsvmr.recordings.coverage import near
 from zsvmr.recordings.when import Period
 from zsvmr.store.absence import Absence, Absences
 from zsvmr.store.catalogue import Catalogue, Unwritable
-from zsvmr.store.growth import UNSURE_SECONDS, extended, has_grown, is_unfinished, seal_if_growable
+from zsvmr.store.growth import UNSURE_SECONDS, extended, has_grown, is_recent, is_unfinished, seal_if_growable
 from zsvmr.store.stamps import DIGEST_LENGTH, Stamp, digest
 from zsvmr.video import Reader, VideoInfo, find_videos, open_video
 from zsvmr.video.find import EmptyFolder, OnPassOver
@@ -112,6 +112,8 @@ class Files:
 
     def __init__(self, catalogue: Catalogue, reader: str, progress: Progress) -> None:
         self.catalogue, self.reader, self.progress = catalogue, reader, progress
+        self.expects_growth = False
+        """Whether any file that was just written to is taken to be growing, and its ragged end to be no damage."""
 
     def identify(
         self,
@@ -269,7 +271,8 @@ class Files:
                 )
             else:
                 content = digest(path, stamp, seal is not None)
-                is_growing = seal and (Stamp.of(path).size > stamp.size or is_unfinished(path))
+                is_live = (self.expects_growth and is_recent(stamp)) or Stamp.of(path).size > stamp.size
+                is_growing = seal and (is_live or is_unfinished(path))
         track = info.track if info.tracks > 1 else None
         video = Video(
             path, content, info.duration, str(stamp), track, info.details, seal and str(seal), bool(is_growing)

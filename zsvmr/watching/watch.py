@@ -53,6 +53,7 @@ class Watch:
     def __init__(self, locator: Locator, paths: Sequence[Path], wanted: Sequence[Watched], on_error: OnError) -> None:
         self.catalogue = locator.indexer.files.catalogue
         self.catalogue.check_writable()
+        locator.indexer.files.expects_growth = True
         self.paths, self.listing, self.cameras = paths, Listing(paths, on_error), Cameras()
         self.lookouts = [_Lookout(locator, self, each, on_error) for each in wanted]
         self._missing: set[Path] = set()
