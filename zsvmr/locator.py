@@ -26,7 +26,7 @@ from zsvmr.methods.base import Answer, Curve, Question, log_odds
 from zsvmr.methods.confidence import Calibration
 from zsvmr.moments import ALL_TIME, Footage, Moment, Progress, Span, Timeline, no_progress
 from zsvmr.notices import collecting, notify
-from zsvmr.reach import movement, parted_at_gaps, scope_of
+from zsvmr.reach import as_meant, has_clock, movement, parted_at_gaps, scope_of
 from zsvmr.request import LIKELY, MAX_TOP, USUAL_TOP, Request, Result
 from zsvmr.search import Ranking, answer
 from zsvmr.speech import DEFAULT_WHISPER
@@ -112,7 +112,16 @@ class Locator:
                 self.check(request)
                 if not number and len(searches) > 1:
                     self.prepare(each.happening for _, each in searches if each.happening)
-                if (key := (paths, request.within, request.clock_range, request.motion, request.listens)) not in opened:
+                if (
+                    key := (
+                        paths,
+                        request.within,
+                        request.clock_range,
+                        not request.phrase,
+                        request.motion,
+                        request.listens,
+                    )
+                ) not in opened:
                     opened[key] = self.library(paths, on_error=on_error, request=request)
                 result = self.run(opened[key], request)
             yield replace(result, notices=tuple(notices))
@@ -123,7 +132,9 @@ class Locator:
         if not len(library) and (library.selection.videos or not library.selection.found):
             return Result([], 0)
         with collecting() as notices:
-            result = self.run_in(scope_of(library, request, self.method), request)
+            if (meant := as_meant(request, library.selection)) != request:
+                notify("clock", "this footage is not on the wall clock, so the sentence is searched for as it stands")
+            result = self.run_in(scope_of(library, meant, self.method), meant)
         return replace(result, videos=result.videos or len(library.selection.found), notices=tuple(notices))
 
     def run_in(self, scope: Scope, request: Request) -> Result:
@@ -168,6 +179,8 @@ class Locator:
         within, period = (request.within, request.period) if request else (ALL_TIME, None)
         videos = self.indexer.files.identify(_listed(paths), on_error or reraise, read=index, period=period)
         selection, sampling = Selection(videos, within, period), None if request and request.motion else self.method
+        if request and not as_meant(request, selection).period:
+            selection = Selection(videos, within)
         library = self._latest
         if library is None or not library.holds(selection, sampling):
             library = self._latest = Library.open(self.indexer, selection, sampling, on_error or reraise, index=index)
@@ -240,7 +253,7 @@ class Locator:
 
     def answer(self, footage: Footage, query: str | Picture, *, top: int = 5) -> Answer:
         """The method's candidates for one video, with the trace of how it found them."""
-        self.check(request := Request.of(query, top=top))
+        self.check(request := Request.of(query, top=top, clock_words=has_clock(footage)))
         question = self._listening(self._question(request, top), request, lambda: bool(footage.speech()))
         return answer(self.method, question, footage, look=True)
 

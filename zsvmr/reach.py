@@ -6,21 +6,49 @@ from dataclasses import replace
 from zsvmr.clock import format_time
 from zsvmr.methods.base import Candidate, Method
 from zsvmr.methods.motion import find_movement
-from zsvmr.moments import ALL_TIME, Span
+from zsvmr.moments import ALL_TIME, Footage, Span
 from zsvmr.notices import notify
 from zsvmr.recordings.coverage import note_gaps, note_outside, window_of
+from zsvmr.recordings.names import read_name
 from zsvmr.recordings.recording import Recording
 from zsvmr.recordings.when import describe
 from zsvmr.request import Request
 from zsvmr.store.files import Video
+from zsvmr.store.indexer import StoredFootage
 from zsvmr.store.library import Library
 from zsvmr.store.scope import Scope
+from zsvmr.store.selection import Selection
 
 Found = list[tuple[int, Candidate]]
 """Candidates, each with the number of its recording."""
 
 SHORTEST = 1.0
 """What a gap cuts off a moment is a moment too, unless it is shorter than this."""
+
+
+def as_meant(request: Request, selection: Selection) -> Request:
+    """Words of the clock are part of what is looked for if the footage has no clock, as in "what is on tonight".
+
+    Most videos have a time in their metadata. There, a day that is named with no digits must also fit the footage.
+    """
+    if not (request.phrase and request.period):
+        return request
+    if covered := selection.covered:
+        is_exact = any(map(str.isdigit, f"{request.phrase.since}{request.phrase.until}"))
+        if is_exact or request.period.on(covered).overlap(covered) or any(map(is_named, selection.found)):
+            return request
+    return replace(request, clock_words=False)
+
+
+def is_named(video: Video) -> bool:
+    """Whether its name says when it was recorded."""
+    return read_name(video.path).start is not None
+
+
+def has_clock(footage: Footage) -> bool:
+    if isinstance(footage, Recording):
+        return footage.links[0].clock is not None
+    return isinstance(footage, StoredFootage) and is_named(footage.video)
 
 
 def recordings_for(library: Library, request: Request, method: Method) -> list[Recording[Video]]:

@@ -13,7 +13,7 @@ from zsvmr.language import check_query
 from zsvmr.methods.base import Curve
 from zsvmr.moments import Moment, Region, Span, Where
 from zsvmr.notices import Notice
-from zsvmr.recordings.phrases import take_period
+from zsvmr.recordings.phrases import Phrase, take_period
 from zsvmr.recordings.when import Period, read_period
 
 USUAL_TOP, MAX_TOP = 5, 1000
@@ -29,6 +29,7 @@ class Request:
 
     `all` asks for every occurrence, in order of time. Without `top`, there is then no limit to their number.
     `start` and `end` are seconds of each file. `since` and `until` are on the wall clock, in words or digits.
+    Without `clock_words`, such words in the sentence are searched for like any others.
     `motion` asks for any movement, in place of a sentence, and `region` says where.
     `in_` says where to look, and is called `in` outside Python.
     """
@@ -42,6 +43,7 @@ class Request:
     end: float | None = None
     since: str | None = None
     until: str | None = None
+    clock_words: bool = True
     motion: bool = False
     region: Region | None = None
     in_: Where = "all"
@@ -88,7 +90,7 @@ class Request:
     @cached_property
     def clock_range(self) -> tuple[str | None, str | None]:
         """`since` and `until`, from the options or else from the sentence."""
-        phrase = take_period(self.sentence) if self.sentence else None
+        phrase = self.phrase
         if phrase and (self.since is not None or self.until is not None):
             raise InputError("the sentence gives a clock range, and so does since or until: keep one of them")
         since, until = (phrase.since, phrase.until) if phrase else (self.since, self.until)
@@ -97,7 +99,11 @@ class Request:
     @property
     def happening(self) -> str | None:
         """The sentence without its clock range."""
-        return phrase.rest if self.sentence and (phrase := take_period(self.sentence)) else self.sentence
+        return self.phrase.rest if self.phrase else self.sentence
+
+    @cached_property
+    def phrase(self) -> Phrase | None:
+        return take_period(self.sentence) if self.sentence and self.clock_words else None
 
     @property
     def listens(self) -> bool:

@@ -101,6 +101,12 @@ def test_a_file_with_no_clock_is_named_when_a_range_leaves_it_out(made, door, cl
     assert "whole.mp4: not searched" in result.stderr and "whole" not in result.stdout
 
 
+@pytest.mark.parametrize("metadata", [{}, {"creation_time": "2020-01-01T12:00:00Z"}])
+def test_words_of_the_clock_are_plain_words_in_an_ordinary_video(tmp_path, colours, cli, metadata):
+    result = cli("locate", write_frames(tmp_path / "a.mp4", room(0, 40, VISITS), metadata=metadata), "red tonight")
+    assert lines(result)[0]["steps"][0]["text"] == "red tonight" and "as it stands" in result.stderr
+
+
 def test_metadata_gives_the_clock_where_the_name_does_not(tmp_path, colours):
     video = write_frames(tmp_path / "a.mp4", room(0, 30, VISITS), metadata={"creation_time": "2026-03-14T21:50:00Z"})
     [moment] = Locator().locate(video, motion=True)

@@ -19,8 +19,6 @@ from zsvmr.errors import InputError, VideoError
 from zsvmr.moments import Moment
 from zsvmr.notices import notify
 from zsvmr.request import Request
-from zsvmr.watching import Watch, Watched
-from zsvmr.watching.watch import POLL_SECONDS
 
 
 @click.command("watch")
@@ -37,6 +35,8 @@ def command(arguments: tuple[str, ...], queries: str | None, once: bool, as_json
 
     It begins with the footage that it has not searched before; --since now leaves that out.
     """
+    from zsvmr.watching.watch import POLL_SECONDS, Watch, Watched  # PyAV would slow `zsvmr --help`.
+
     paths, batches = read_arguments(arguments, queries, None, settings["motion"])
     options = {each.name: settings.pop(each.name) for each in fields(Request) if each.name in settings}
     wanted: dict[tuple[Any, ...], list[Watched]] = {}
