@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterable
 
-from zsvmr.speech.transcriber import count_parts
 from zsvmr.store.catalogue import Catalogue
 from zsvmr.store.scans import Scans
 from zsvmr.store.schema import tables
@@ -13,6 +12,8 @@ KEYED_BY_SERIES = ("scans", "looks", "activity", "heard", "transcripts")
 
 def hand_over(catalogue: Catalogue, database: sqlite3.Connection, old: str, new: str, until: float) -> None:
     """Give the fingerprint `new` what `old` has before the second `until`. `database` is in a transaction."""
+    from zsvmr.speech.transcriber import count_parts  # PyAV would slow `zsvmr cache`.
+
     for series in _series(database, "scans"):
         Scans(catalogue, series).copy_start(database, old, new, until)
     for series in _series(database, "looks"):

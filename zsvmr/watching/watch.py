@@ -113,10 +113,7 @@ class _Lookout:
         locator.check(replace(request, all=True))
         self.ledger = Ledger(watch.catalogue, _key(watch.paths, wanted, locator.method.name))
         self.since, end = self.ledger.first(_ends(request))
-        since, until = (
-            None if t is None else datetime.fromtimestamp(t, UTC).isoformat()
-            for t in (self.since and self.since - CONTEXT, end)
-        )
+        since, until = _iso(self.since and self.since - CONTEXT), _iso(end)
         self.request = replace(request, sentence=request.happening, since=since, until=until, top=None, all=True)
         self.new: dict[str, set[Path]] = defaultdict(set)
         self._waiting: dict[Path, tuple[str, float]] = {}
@@ -197,6 +194,10 @@ def _ends(request: Request) -> list[int | None]:
         return [None, None]
     span = request.period.on(Span(time.time() - 86_400, time.time()))
     return [int(end) if math.isfinite(end) else None for end in (span.start, span.end)]
+
+
+def _iso(instant: float | None) -> str | None:
+    return None if instant is None else datetime.fromtimestamp(instant, UTC).isoformat()
 
 
 def _key(paths: Sequence[Path], wanted: Watched, method: str) -> str:
