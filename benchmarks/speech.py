@@ -32,7 +32,7 @@ def compare(name: str, tools: Path, paths: list[Path], folder: Path) -> None:
     """Neither side counts loading its models. Ours counts voice detection, word times, sentence vectors and saving."""
     indexer = Locator(store=folder / name).indexer
     indexer.transcripts.transcriber.load().transcribe([np.zeros(16_000, np.float32)])
-    indexer.transcripts.meaning.embed(["warm"])
+    indexer.transcripts.meaning.embed(["warm"], fast=True)
     videos, started = indexer.files.identify(paths, reraise), time.perf_counter()
     indexer.transcripts.prepare(videos, reraise)
     ours, seconds = time.perf_counter() - started, sum(video.duration for video in videos)

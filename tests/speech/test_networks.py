@@ -47,6 +47,7 @@ def test_sentence_vectors_are_those_of_transformers():
     ours = meaning.embed(texts)
     theirs = [model(torch.tensor([meaning._model[0].encode(text).ids]))[0][0].mean(0).numpy() for text in texts]
     assert ours == pytest.approx(unit(np.array(theirs)), abs=1e-4)
+    assert (meaning.embed(texts, fast=True) * ours).sum(axis=1).min() > 0.99
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")

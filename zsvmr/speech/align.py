@@ -18,9 +18,9 @@ LONGEST_CHARACTER = 4
 """Tokens, since each may hold one byte of it."""
 
 
-def token_starts(queries: Tensor, keys: Tensor) -> NDArray[np.float64]:
-    """Seconds at which each token begins, from the queries that chose them and the sound's keys, head by head."""
-    weights = (queries.float() @ keys.float().mT / queries.shape[-1] ** 0.5).softmax(-1)
+def token_starts(queries: Tensor, sound: Tensor) -> NDArray[np.float64]:
+    """Seconds at which each token begins, from each head's queries into the encoded sound as it chose them."""
+    weights = (queries.float() @ sound.float().mT).softmax(-1)
     weights = (weights - weights.mean(1, keepdim=True)) / (weights.std(1, keepdim=True, correction=0) + 1e-9)
     smooth = functional.avg_pool1d(weights.mean(0), SMOOTHING, 1, SMOOTHING // 2)
     return warp(smooth.cpu().numpy()).astype(np.float64) * POSITION_SECONDS

@@ -38,6 +38,12 @@ class Layers:
             self._placed[name] = self.saved[name].to(self.device, self.dtype)
         return self._placed[name]
 
+    def by_head(self, name: str, count: int) -> Tensor:
+        """An attention layer's weight, as (head, channel, input)."""
+        if name not in self._placed:
+            self._placed[name] = self.saved[name].to(self.device, self.attention_dtype)
+        return self._placed[name].view(count, -1, self._placed[name].shape[1])
+
     def linear(self, name: str, x: Tensor) -> Tensor:
         if name not in self._linears:
             bias = self[f"{name}.bias"] if f"{name}.bias" in self.saved else None

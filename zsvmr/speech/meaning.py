@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from zsvmr.encoders.devices import pick_device, taking_turns
+from zsvmr.encoders.devices import pick_device, pick_precision, taking_turns
 from zsvmr.encoders.hub import find_model
 from zsvmr.moments import Progress, Scores, Vectors, no_progress, unit
 from zsvmr.speech.match import Phrase
@@ -24,7 +24,7 @@ SENTENCE_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MOST_TOKENS, BATCH = 128, 16
 REMEMBERED_PHRASES = 1024
 
-_Model = tuple["Tokenizer", "Layers", dict[str, int]]
+_Model = tuple["Tokenizer", dict[bool, "Layers"], dict[str, int]]
 _models: dict[str, _Model] = {}
 _lock = threading.Lock()
 
@@ -36,13 +36,13 @@ class Meaning:
         self.device, self.progress = device, progress
         self.phrase = lru_cache(REMEMBERED_PHRASES)(self._phrase)
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """A unit vector for each text."""
+    def embed(self, texts: Sequence[str], *, fast: bool = False) -> Vectors:
+        """A unit vector for each text. The fastest arithmetic takes a while to set up, and so is for transcripts."""
         with _lock:
             rows = [each.ids for each in self._model[0].encode_batch(list(texts))]
             order = np.argsort(list(map(len, rows)), kind="stable")
             batches = [order[first : first + BATCH] for first in range(0, len(order), BATCH)]
-            vectors = np.concatenate([self._encode([rows[at] for at in batch]) for batch in batches])
+            vectors = np.concatenate([self._encode([rows[at] for at in batch], fast) for batch in batches])
         return unit(vectors[np.argsort(order)])
 
     def _phrase(self, text: str) -> Phrase:
@@ -75,19 +75,22 @@ class Meaning:
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokenizer.no_padding()
         tokenizer.enable_truncation(MOST_TOKENS)
-        layers = Layers(folder, pick_device(self.device), "fp32")
+        device = pick_device(self.device)
+        quickest = pick_precision("auto", device) if device.type == "cpu" else "fp32"
+        layers = {False: Layers(folder, device, "fp32"), True: Layers(folder, device, quickest)}
         return tokenizer, layers, json.loads((folder / "config.json").read_bytes())
 
-    def _encode(self, rows: list[list[int]]) -> Vectors:
+    def _encode(self, rows: list[list[int]], fast: bool) -> Vectors:
         """BERT, and the sum over each text's tokens."""
         import torch
 
-        _, layers, config = self._model
+        _, by_speed, config = self._model
+        layers = by_speed[fast]
         heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         with taking_turns(layers.device), torch.inference_mode():
             ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=-1)
             is_real = (ids >= 0).to(layers.device)
-            x = layers.saved["embeddings.word_embeddings.weight"][ids].to(layers.device)
+            x = layers.saved["embeddings.word_embeddings.weight"][ids].to(layers.device, layers.dtype)
             x += layers["embeddings.position_embeddings.weight"][: ids.shape[1]]
             x = layers.norm("embeddings.LayerNorm", x + layers["embeddings.token_type_embeddings.weight"][0], epsilon)
             for name in (f"encoder.layer.{layer}" for layer in range(config["num_hidden_layers"])):
@@ -98,4 +101,4 @@ class Meaning:
                 x = layers.norm(f"{name}.attention.output.LayerNorm", x, epsilon)
                 wide = torch.nn.functional.gelu(layers.linear(f"{name}.intermediate.dense", x))
                 x = layers.norm(f"{name}.output.LayerNorm", x + layers.linear(f"{name}.output.dense", wide), epsilon)
-            return (x * is_real[..., None]).sum(1).cpu().numpy()
+            return (x * is_real[..., None]).float().sum(1).cpu().numpy()

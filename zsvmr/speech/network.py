@@ -19,20 +19,20 @@ POSITION_SECONDS = 2 * HOP / RATE
 
 @dataclass
 class Memory:
-    """For each layer, the keys and values of a batch: those of its sound, and those of its tokens so far."""
+    """A batch's encoded sound and, for each layer, the keys and values of its tokens so far."""
 
-    sound: list[Tensor]
+    sound: Tensor
     tokens: list[Tensor]
     length: int = 0
 
-    def keep(self, rows: Sequence[int]) -> None:
+    def keep(self, rows: list[int]) -> None:
         """Go on with only these rows, which rise."""
-        for tensors in self.sound, self.tokens:
-            for layer, pair in enumerate(tensors):
-                for place, row in enumerate(rows):
-                    if place != row:
-                        pair[:, place] = pair[:, row]
-                tensors[layer] = pair[:, : len(rows)]
+        for place, row in enumerate(rows):
+            if place != row:
+                self.sound[place] = self.sound[row]
+                for pair in self.tokens:
+                    pair[:, place, :, : self.length] = pair[:, row, :, : self.length]
+        self.sound, self.tokens = self.sound[: len(rows)], [pair[:, : len(rows)] for pair in self.tokens]
 
 
 class Network:
@@ -43,19 +43,9 @@ class Network:
 
     def listen(self, sounds: Sequence[Sound], most_tokens: int) -> Memory:
         """Windows are encoded one by one, which keeps a processor's caches warm and the memory small."""
-        layers, depth = self.layers, self.config["decoder_layers"]
-
-        def room(length: int) -> list[Tensor]:
-            shape = 2, len(sounds), self.heads, length, self.config["d_model"] // self.heads
-            return [torch.empty(shape, dtype=layers.attention_dtype, device=layers.device) for _ in range(depth)]
-
-        memory = Memory(room(self.config["max_source_positions"]), room(most_tokens))
-        for row, sound in enumerate(sounds):
-            x = self.encode(sound)
-            for layer, pair in enumerate(memory.sound):
-                for side, name in enumerate("kv"):
-                    pair[side, row] = layers.heads(f"decoder.layers.{layer}.encoder_attn.{name}_proj", x, self.heads)[0]
-        return memory
+        encoded = torch.cat([self.encode(sound).to(self.layers.attention_dtype) for sound in sounds])
+        shape = 2, len(sounds), self.heads, most_tokens, self.config["d_model"] // self.heads
+        return Memory(encoded, [encoded.new_empty(shape) for _ in range(self.config["decoder_layers"])])
 
     def spectrogram(self, sound: Sound) -> Tensor:
         padded = functional.pad(torch.from_numpy(sound), (0, WINDOW - len(sound)))
@@ -82,18 +72,32 @@ class Network:
         layers, at, asked = self.layers, memory.length, []
         memory.length += 1
         x = layers["decoder.embed_tokens.weight"][tokens[:, None]] + layers["decoder.embed_positions.weight"][at]
-        for layer, (sound, earlier) in enumerate(zip(memory.sound, memory.tokens, strict=True)):
+        for layer, earlier in enumerate(memory.tokens):
             name = f"decoder.layers.{layer}"
             normed = layers.norm(f"{name}.self_attn_layer_norm", x)
             query, key, value = (layers.heads(f"{name}.self_attn.{each}_proj", normed, self.heads) for each in "qkv")
             earlier[0, :, :, at : at + 1], earlier[1, :, :, at : at + 1] = key, value
             x += layers.attend(f"{name}.self_attn.out_proj", query, *earlier[:, :, :, : at + 1])
             normed = layers.norm(f"{name}.encoder_attn_layer_norm", x)
-            asked.append(query := layers.heads(f"{name}.encoder_attn.q_proj", normed, self.heads))
-            x += layers.attend(f"{name}.encoder_attn.out_proj", query, *sound)
+            heard, queries = self._attend_to_sound(f"{name}.encoder_attn", normed, memory.sound)
+            asked.append(queries)
+            x += heard
             x += self._feed_forward(name, x)
         logits = layers.linear("decoder.embed_tokens", layers.norm("decoder.layer_norm", x))
-        return logits[:, 0].float(), torch.stack(asked, dim=1)[..., 0, :]
+        return logits[:, 0].float(), torch.stack(asked, dim=1)
+
+    def _attend_to_sound(self, name: str, x: Tensor, sound: Tensor) -> tuple[Tensor, Tensor]:
+        """The key weights go onto the queries, and the value weights onto the result.
+
+        That gives the same sums, and a step then reads the sound itself and not two copies of it for each layer.
+        """
+        layers = self.layers
+        keys, values = (layers.by_head(f"{name}.{each}_proj.weight", self.heads) for each in "kv")
+        queries = layers.heads(f"{name}.q_proj", x, self.heads)[:, :, 0] * keys.shape[1] ** -0.5
+        queries = (queries.transpose(0, 1) @ keys).transpose(0, 1).contiguous()
+        mixed = (queries @ sound.mT).softmax(-1) @ sound
+        found = (mixed.transpose(0, 1) @ values.mT).transpose(0, 1).reshape(x.shape).to(layers.dtype)
+        return layers.linear(f"{name}.out_proj", found + layers[f"{name}.v_proj.bias"]), queries
 
     def _feed_forward(self, name: str, x: Tensor) -> Tensor:
         wide = self.layers.linear(f"{name}.fc1", self.layers.norm(f"{name}.final_layer_norm", x))

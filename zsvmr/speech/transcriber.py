@@ -24,7 +24,7 @@ PART_SECONDS = 300.0
 """What is read at once, and the most that is lost to a kill, beside the batch in hand."""
 SEAM_SECONDS, SEAM_RATE, SEAM_STEPS = 8.0, 8000, 40
 """Parts meet at the quietest of this many steps in the seconds before their nominal border."""
-BATCH = 12
+BATCH = 16
 LEAST_RETRY = 125
 """Frames. A window that fails is halved while it is longer, and so much speech after the last word is heard again."""
 

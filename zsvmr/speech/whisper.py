@@ -52,7 +52,7 @@ class Whisper:
     def _load(self, folder: Path, precision: str) -> None:
         config, rules = (json.loads((folder / name).read_bytes()) for name in FILES[:2])
         self.network = Network(Layers(folder, self.device, precision), config)
-        self.network.layers.saved["decoder.embed_tokens.weight"]
+        self.network.layers["decoder.embed_tokens.weight"]  # Any other model's weights fail here.
         self.tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8"))
         self.start, self.end = config["decoder_start_token_id"], config["eos_token_id"]
         self.untimed = rules["no_timestamps_token_id"]
@@ -120,5 +120,5 @@ class Whisper:
 
     def _words(self, tokens: list[int], asked: list[Tensor], memory: Memory, row: int, seconds: float) -> list[Word]:
         positions = max(1, int(seconds / POSITION_SECONDS))
-        keys = torch.stack([memory.sound[layer][0, row, head, :positions] for layer, head in self.alignment_heads])
-        return timed_words(tokens, token_starts(torch.stack(asked, dim=1), keys), self.tokenizer.decode)
+        starts = token_starts(torch.stack(asked, dim=1), memory.sound[row, :positions])
+        return timed_words(tokens, starts, self.tokenizer.decode)

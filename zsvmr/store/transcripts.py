@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,7 +93,7 @@ class Transcripts:
         keys = {video: _key(video, captions) for video, captions in lacking.items()}
         try:
             for video, draft in self._drafts(lacking, on_error or _mention, ray):
-                speech = SpeechIndex.of(merge_tracks(draft.tracks), self.meaning.embed)
+                speech = SpeechIndex.of(merge_tracks(draft.tracks), partial(self.meaning.embed, fast=True))
                 self._save(keys[video], _Entry(speech, draft.problems))
                 worded |= {video.fingerprint} if len(speech) else set()
         except (ModelError, Unwritable) as error:
