@@ -11,7 +11,7 @@ from zsvmr.moments import Activity, Region, Scores, Span, Times
 
 Grids = NDArray[np.bool_]
 
-PAUSE = 4.0
+PAUSE = 6.0
 """Movement that stops for no longer than this is one moment."""
 CHUNK = 120.0
 """A clock is looked for in stretches of about this many seconds."""
