@@ -25,7 +25,8 @@ def test_an_item_keeps_its_id_and_clock_while_files_come_and_go(colours, serve, 
     assert (kept["clock_start"], kept["clock_end"]) == ("2026-03-14T22:00:25.000", "2026-03-14T22:01:05.000")
 
 
-def test_frames_curves_and_activity_are_on_the_clock_of_the_whole(colours, serve, camera):
+def test_frames_curves_and_activity_are_on_the_clock_of_the_whole(colours, serve, camera, monkeypatch):
+    monkeypatch.setattr("zsvmr.server.activity.WORK_SECONDS", -1)
     server = serve(camera)
     video = server.get("items").json()[0]["id"]
     strip = Image.open(io.BytesIO(server.get("frame", video=video, at=[11, 27, 40, 51]).content))
@@ -33,7 +34,8 @@ def test_frames_curves_and_activity_are_on_the_clock_of_the_whole(colours, serve
     assert [int(each.argmax()) if each.max() > 30 else None for each in means] == [0, 1, None, 2]
     curve = server.get("item/curves", video=video, q="blue", since="2026-03-14 22:00:21").json()[0]
     assert 50 <= curve["times"][np.argmax(curve["scores"])] <= 54
-    while (activity := server.get("item/activity", video=video).json())["measured"] < 1:
-        pass
+    assert [server.get("measure", since="2026-03-14 22:00:21").json() for _ in range(2)] == [0.5, 1]
+    activity = server.get("item/activity", video=video).json()
+    assert activity["measured"] == 0.75
     assert activity["times"][-1] >= 59
     assert server.get("items", since="2026-03-15").json() == []

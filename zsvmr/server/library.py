@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from zsvmr import __version__
 from zsvmr.export import FORMATS
+from zsvmr.moments import ALL_TIME, Span
 from zsvmr.recordings.coverage import window_of
 from zsvmr.recordings.when import read_period
 from zsvmr.server.recordings import Item
@@ -31,6 +32,17 @@ class Filtered(Paged):
     folder: str | None = None
     since: str | None = None
     until: str | None = None
+
+    def items(self, service: Service) -> list[tuple[Item, Span]]:
+        """Those that pass, each with the stretch of it that lies between the dates."""
+        known, period = service.items(), read_period(self.since, self.until)
+        found = [known.by_id[each] for each in self.id or known.by_id if each in known.by_id]
+        if self.folder:
+            found = [item for item in found if any(is_in(link.file, self.folder) for link in item.links)]
+        if not period:
+            return [(item, ALL_TIME) for item in found]
+        covered = known.library.selection.covered
+        return [(item, span) for item in found if covered and (span := window_of(item.links, period.on(covered)))]
 
 
 @router.get("/api/status")
@@ -73,14 +85,8 @@ async def videos(service: ServiceOf, asked: Annotated[Paged, Query()]) -> Json:
 @router.get("/api/items", include_in_schema=False)
 def items(service: ServiceOf, asked: Annotated[Filtered, Query()]) -> Json:
     """The same for the page, to which a recording is one item."""
-    known = service.items()
-    found = [known.by_id[each] for each in asked.id or known.by_id if each in known.by_id]
-    if asked.folder:
-        found = [item for item in found if any(is_in(link.file, asked.folder) for link in item.links)]
-    if period := read_period(asked.since, asked.until):
-        covered = known.library.selection.covered
-        found = [item for item in found if covered and window_of(item.links, period.on(covered))]
-    return Json([describe(service, item) for item in found[asked.skip : asked.skip + asked.limit]])
+    found = asked.items(service)[asked.skip : asked.skip + asked.limit]
+    return Json([describe(service, item) for item, _ in found])
 
 
 @router.get("/api/item/parts", include_in_schema=False)

@@ -23,6 +23,8 @@ def manage(page, command):
 
 def test_a_selection_outlasts_its_tab_its_server_and_a_rename(new_page, serve, server, folder):
     select(first := new_page().visit(server), "red", "blue")
+    first.press("Space")
+    first.wait("$('#play').ariaLabel", "Pause")
     first.focus("#start")
     first.press("Shift+ArrowLeft")
     ends = first.ends()

@@ -4,6 +4,7 @@ import * as address from "./address.js";
 import { get } from "./api.js";
 import { videoCard } from "./cards.js";
 import { $, emit, on, sync } from "./dom.js";
+import * as drafts from "./drafts.js";
 import * as exporting from "./export.js";
 import * as files from "./files.js";
 import * as filters from "./filters.js";
@@ -67,7 +68,7 @@ async function load(more = false) {
   document.body.classList.toggle("searching", address.isSearch());
   try {
     const [file] = video ? (await get("items", { id: video })).map(files.learn) : [];
-    const draw = await (video && !file ? gone : address.isSearch() ? search(more) : file ? () => browse(file) : list(more));
+    const draw = await (video && !file ? gone : address.isSearch() ? search(more, () => mine === turn) : file ? () => browse(file) : list(more));
     if (mine !== turn) return;
     filters.confine(file);
     draw();
@@ -86,8 +87,15 @@ function browse(file) {
 }
 
 /** Like `list`, it fetches, and returns what draws. */
-async function search(more) {
+async function search(more, isWanted) {
   const asked = address.asked(), top = Math.min(MOST, more ? 2 * results.size() : RESULTS_A_PAGE);
+  const { video: id, folder, since, until } = asked;
+  for (let measured = 0; asked.motion && measured < 1;) {
+    measured = await get("measure", { id, folder, since, until });
+    if (!isWanted()) return null;
+    if (measured < 1) say("Finding movement", `${Math.floor(measured * 100)}% of the footage is measured. This is needed only once.`, ["Stop", home]);
+    document.body.classList.add("searching");
+  }
   const answer = await get("search", { ...asked, size: top });
   return () => {
     revision = answer.revision;
@@ -117,7 +125,7 @@ async function settle(now, before) {
   if (!before) exporting.offer(now.formats);
   if (isNew || String(now.offers) !== String(before.offers)) await filters.offer(now);
   await selection.refresh(isNew);
-  if (isNew) await files.refresh([...results.files(), ...address.examples().map(({ file }) => files.recall(file))]);
+  if (isNew) await files.refresh([...results.files(), ...drafts.files(), ...address.examples().map(({ file }) => files.recall(file))]);
   if (stage.moment && isNew) transcript.refresh();
   const changed = now.revision > revision && !document.body.classList.contains("searching");
   if (revision == null || !before?.ready || !now.ready || (changed && $("work").hidden)) load();

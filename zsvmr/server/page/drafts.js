@@ -49,6 +49,7 @@ export function toggle(moment) {
   selection.remove([moment]);
 }
 
+export const files = () => marks.map(({ file }) => file);
 export const marksIn = (topic) => marks.filter((mark) => mark.topic === topic).map(({ topic, ...moment }) => moment);
 
 /** `topic` names the list of results that the new moment joins. */

@@ -64,7 +64,7 @@ const showDates = (isShown) => void ($("dates").ariaExpanded = form.classList.to
 export const unfilter = () => address.change(Object.fromEntries(address.FILTERS.map((name) => [name, null])));
 
 form.onsubmit = (event) => event.preventDefault();
-form.onchange = ({ target }) => target.reportValidity() && address.change({ [target.name]: target.value });
+form.onchange = ({ target }) => (target.type === "number" ? target.reportValidity() : target.checkValidity()) && address.change({ [target.name]: target.value });
 $("every").onclick = () => address.change({ all: address.view().all ? null : "true" });
 $("motion").onclick = () => {
   const { motion, video } = address.view();

@@ -20,16 +20,16 @@ const onStage = {
 const REPEATABLE = /^(arrow.*|[,.+=jk-])$/;
 
 // Space presses a button that was reached by keyboard, but plays if the button was only clicked.
-let clicked = null;
-addEventListener("click", (event) => event.detail && (clicked = event.target.closest("button")), true);
-addEventListener("keydown", (event) => event.key === "Tab" && (clicked = null), true);
+let clicked = false;
+addEventListener("click", (event) => event.detail && (clicked = Boolean(event.target.closest("button"))), true);
+addEventListener("keydown", (event) => event.key === "Tab" && (clicked = false), true);
 
 function actionFor(event) {
   const key = event.key?.toLowerCase(), { target } = event;
   if (target.closest("dialog") || event.defaultPrevented || event.altKey) return null;
   if (target.matches("input, select")) return key === "escape" && (() => target.blur());
   if (event.ctrlKey || event.metaKey) return { z: event.shiftKey ? redo : undo, y: redo }[key];
-  if (key === " " && target.matches("button") && target !== clicked) return null;
+  if (key === " " && target.matches(clicked ? ".open" : "button")) return null;
   if (key?.startsWith("arrow") && target.closest("#tray, [popover]")) return null;
   const action = anywhere[key] ?? (stage.moment && onStage[key]);
   return action && event.repeat && !REPEATABLE.test(key) ? () => {} : action;
@@ -41,4 +41,3 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   action(event);
 });
-addEventListener("keyup", (event) => event.key === " " && event.target === clicked && event.preventDefault());

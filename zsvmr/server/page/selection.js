@@ -12,6 +12,7 @@ export let name = remembered("selection-name", null), names = [], moments = [], 
 const queue = remembered("unsaved", []); // Of { name, changes }.
 const renamed = new Map();
 let byKey = new Map(), stamp = null, saving = null, edits = 0;
+let isStale = false; // A change that is on screen was refused.
 
 export const isSaved = () => !queue.length;
 /** The selected moment that is this one, or covers the same stretch. */
@@ -24,6 +25,7 @@ function show(next) {
 
 function adopt(answer) {
   ({ path, stamp } = answer);
+  isStale = false;
   show(answer.moments.map(fromServer));
 }
 
@@ -36,7 +38,7 @@ export async function refresh(force = false) {
   if (isGone) setName(listed[0]?.name ?? FIRST_NAME);
   names = [...new Set([name, ...listed.map((each) => each.name)])].sort((a, b) => a.localeCompare(b));
   const now = listed.find((each) => each.name === name)?.stamp ?? null;
-  if (force || isGone || now !== stamp) await read(now);
+  if (force || isGone || isStale || now !== stamp) await read(now);
   else if (before !== JSON.stringify(names)) emit("work");
 }
 
@@ -45,7 +47,7 @@ async function read(expected) {
   try {
     const answer = await get("selection", { name });
     if (began !== edits) return;
-    trouble = "";
+    if (!path) trouble = "";
     adopt(answer);
   } catch (error) {
     if ([0, 401].includes(error.status)) throw error;
@@ -57,7 +59,7 @@ async function read(expected) {
 
 function setName(next) {
   remember("selection-name", (name = next));
-  stamp = null;
+  [stamp, path] = [null, ""];
   edits++;
 }
 
@@ -83,6 +85,7 @@ async function drain() {
       const isRefused = [413, 422].includes(error.status);
       trouble = `${isRefused ? "Not saved" : "Not saved yet"}. ${error.message}`;
       if (!isRefused) return emit("work");
+      isStale = true;
     }
     queue.shift();
     remember("unsaved", queue);
