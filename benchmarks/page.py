@@ -66,7 +66,7 @@ def measure(tab: browsers.ChromiumTab, link: str) -> None:
 
     tab.goto(link)
     tab.sees("#videos li")
-    timed("show more videos", lambda: tab.click("#more-videos"), "$$('#videos li').length > 48")
+    timed("show more videos", lambda: (tab.focus("#more-videos"), tab.press("Enter")), "$$('#videos li').length > 48")
     timed("search", lambda: search("blue"), f"{SETTLED} && $$('#curves .line').length")
     timed(
         "every occurrence, a day",

@@ -17,7 +17,7 @@ from zsvmr.server.recordings import Item
 from zsvmr.server.service import ItemOf, Json, Service, ServiceOf
 from zsvmr.store.files import Video
 
-POINTS, FINEST_SECONDS = 4000, 1.0
+POINTS, FINEST_SECONDS = 20_000, 1.0
 WORK_SECONDS = 1.0
 """A request begins no new stretch after this long."""
 

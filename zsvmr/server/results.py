@@ -19,7 +19,8 @@ from zsvmr.server.search import Limited, Wanted, find
 from zsvmr.server.service import Json, Service, ServiceOf
 from zsvmr.store.library import Library
 
-CURVE_POINTS = 4000
+CURVE_POINTS, PAGE_POINTS = 4000, 50_000
+"""The page zooms in on a day of footage, and so gets more."""
 
 router = APIRouter()
 
@@ -61,7 +62,7 @@ async def curves(service: ServiceOf, asked: Annotated[InVideo, Query()]) -> Json
     """How well each frame of one video matches: a `text`, `source`, `times` and `scores` for each curve."""
     footage = service.footage(asked.video)
     answer = await service.run_in(service.searchers, lambda: service.locator.answer(footage, asked.query(service)))
-    return Json([_described(curve) for curve in answer.curves if len(curve.times)])
+    return Json([_described(curve, CURVE_POINTS) for curve in answer.curves if len(curve.times)])
 
 
 @router.get("/api/item/curves", include_in_schema=False)
@@ -96,22 +97,23 @@ def _curves(service: Service, asked: FromPage) -> list[dict[str, Any]]:
     if request.motion:
         return []
     scope = scope_of(asked.narrow(service, library), request, service.locator.method)
-    result = service.locator.run_in(scope, replace(request, top=1, min_confidence=0.0 if request.all else None))
+    result = service.locator.run_in(scope, replace(request, top=1, all=False))
     if not result.moments:
         return []
     first = result.moments[0]
     searched = next(each for each in scope.recordings if any(str(k.file.path) == first.video for k in each.links))
     _, link = service.items(library).find(searched.links[0].file.path, first.track)
-    return [_described(curve, link.offset) for curve in result.curves if len(curve.times)]
+    return [_described(curve, PAGE_POINTS, link.offset) for curve in result.curves if len(curve.times)]
 
 
-def _described(curve: Curve, offset: float = 0.0) -> dict[str, Any]:
+def _described(curve: Curve, points: int, offset: float = 0.0) -> dict[str, Any]:
     words = {"text": curve.text or "the picture", "source": curve.source, "states": getattr(curve, "states", None)}
-    return words | _thinned(curve.times + offset, curve.scores)
+    return words | _thinned(curve.times + offset, curve.scores, points)
 
 
-def _thinned(times: Times, scores: Scores) -> dict[str, Any]:
+def _thinned(times: Times, scores: Scores, points: int) -> dict[str, Any]:
     """Of each few neighbours keep the best, so that no peak is lost."""
-    parts = np.array_split(np.arange(len(times)), min(len(times), CURVE_POINTS))
-    kept = [part[scores[part].argmax()] for part in parts]
+    few = -(-len(times) // points)
+    rows = np.pad(scores, (0, -len(scores) % few), "edge").reshape(-1, few)
+    kept = np.arange(len(rows)) * few + rows.argmax(axis=1)
     return {"times": times[kept].round(3).tolist(), "scores": scores[kept].astype(float).round(5).tolist()}

@@ -90,7 +90,7 @@ def read_entries(records: Records) -> Entries:
 def checked(record: Record) -> Record:
     """The entry with each of a moment's fields in its usual form."""
     if record.get("format", FORMAT) != FORMAT:
-        raise InputError(f"a selection of format {brief(record['format'])} needs a newer zsvmr")
+        raise InputError(f'"format" is {brief(record["format"])} and not {FORMAT}: this selection needs a newer zsvmr')
     field(record, "key", str)
     if not all(isinstance(each, str) for each in field({"fingerprints": []} | record, "fingerprints", list)):
         raise InputError("'fingerprints' must be a list of text")

@@ -7,7 +7,7 @@ const WIDTH = 1000, HEIGHT = 100, MARGIN = 6;
 const QUIET = 0.2; // Activity fills the height only if it reaches this.
 const SOURCES = { speech: "said", motion: "movement" };
 
-let view = { start: 0, end: 1 };
+let view = { start: 0, end: 1 }, scale = {};
 const drawn = { curves: [], activity: null, gaps: [], steps: [], others: [] };
 
 const x = (time) => ((time - view.start) / (view.end - view.start)) * WIDTH;
@@ -22,7 +22,11 @@ export function look(next) {
 /** Replace some of what is drawn. */
 export function set(some) {
   Object.assign(drawn, some);
-  if ("curves" in some || "activity" in some) drawCurves();
+  if ("curves" in some || "activity" in some) {
+    const scores = drawn.curves.map((curve) => curve.scores), busiest = extreme(Math.max, [[QUIET], drawn.activity?.scores ?? []]);
+    scale = { low: extreme(Math.min, scores), high: extreme(Math.max, scores), busiest };
+    drawCurves();
+  }
   drawBands();
   drawLegend();
 }
@@ -42,11 +46,23 @@ function drawLegend() {
   );
 }
 
+/** The points in view and the one beyond each side. Of those that share a column, the highest stands for all. */
+function visible({ times, scores }) {
+  const first = Math.max(0, times.findLastIndex((time) => time < view.start)), kept = [];
+  for (let at = first; at < times.length && !(times[at - 1] > view.end); at++) {
+    const point = [x(times[at]), scores[at]], last = kept.at(-1);
+    if (!last || Math.floor(last[0]) !== Math.floor(point[0])) kept.push(point);
+    else last[1] = Math.max(last[1], point[1]);
+  }
+  return kept;
+}
+
+const extreme = (pick, lists) => lists.flat().reduce((one, other) => pick(one, other), lists[0]?.[0]);
+
 /** Level at each point, so that the line never overshoots a score. */
-function trace({ times, scores }, low, high) {
-  const first = Math.max(0, times.findLastIndex((time) => time < view.start)), last = times.findIndex((time) => time > view.end);
+function trace(curve, low, high) {
   const y = (score) => HEIGHT - MARGIN - ((HEIGHT - 2 * MARGIN) * (score - low)) / (high - low || 1);
-  const points = times.slice(first, last + 1 || undefined).map((time, at) => [x(time), y(scores[first + at])]);
+  const points = visible(curve).map(([left, score]) => [left, y(score)]);
   let line = `M${Math.min(0, points[0][0])},${points[0][1]}L${points[0]}`;
   points.slice(1).forEach(([right, level], at) => {
     const middle = (points[at][0] + right) / 2;
@@ -58,11 +74,10 @@ function trace({ times, scores }, low, high) {
 
 /** Evidence from every source is on one scale, so that a flat curve looks flat beside a peak. */
 function drawCurves() {
-  const { curves, activity } = drawn, all = curves.map(({ scores }) => scores);
-  const [low, high] = [Math.min, Math.max].map((pick) => pick(...all.map((scores) => pick(...scores))));
-  const paths = curves.flatMap((curve) => Object.entries(trace(curve, low, high))
+  const { curves, activity } = drawn;
+  const paths = curves.flatMap((curve) => Object.entries(trace(curve, scale.low, scale.high))
     .map(([part, d]) => shape("path", { d, class: `${part} ${colourOf(curve.text)} from-${curve.source}` })));
-  if (activity) paths.unshift(shape("path", { d: trace(activity, 0, Math.max(QUIET, ...activity.scores)).area, class: "activity" }));
+  if (activity) paths.unshift(shape("path", { d: trace(activity, 0, scale.busiest).area, class: "activity" }));
   $("curves").replaceChildren(...paths);
 }
 
