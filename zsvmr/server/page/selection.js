@@ -99,6 +99,9 @@ async function drain() {
 function apply(target, changes) {
   while (renamed.has(target)) target = renamed.get(target);
   const sent = changes.map((change) => ({ ...change, moment: change.moment && toServer(change.moment) }));
+  const isTrim = ({ changes: [only, ...more] }) => only?.moment && only.key === changes[0].key && !("before" in only) && !more.length;
+  // A key that is held down trims faster than the disk is written. The first in the queue may be on its way.
+  if (queue.length > 1 && queue.at(-1).name === target && isTrim({ changes }) && isTrim(queue.at(-1))) queue.pop();
   do queue.push({ name: target, changes: sent.splice(0, CHANGES_A_REQUEST) });
   while (sent.length);
   remember("unsaved", queue);
