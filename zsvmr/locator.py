@@ -28,7 +28,7 @@ from zsvmr.moments import ALL_TIME, Footage, Moment, Progress, Span, Timeline, n
 from zsvmr.notices import collecting, notify
 from zsvmr.reach import as_meant, has_clock, movement, parted_at_gaps, scope_of
 from zsvmr.request import LIKELY, MAX_TOP, USUAL_TOP, Request, Result
-from zsvmr.search import Ranking, answer
+from zsvmr.search import Ranking, answer, finish
 from zsvmr.speech import DEFAULT_WHISPER
 from zsvmr.store.files import OnError
 from zsvmr.store.indexer import Indexer, StoredFootage, reraise
@@ -147,10 +147,10 @@ class Locator:
             found = movement(scope, request)[: top + MAX_TOP * request.all]
             shown = found[:top]
         else:
-            question = self._question(request, top + MAX_TOP * (request.min_confidence is not None))
+            question = self.question(request, top + MAX_TOP * (request.min_confidence is not None))
             question = replace(question, every=request.all, seconds=scope.seconds(request.within))
             question = self._listening(question, request, lambda: any(each.spoken for each in scope.library.footage))
-            ranking = Ranking(self.method, question, scope.recordings, self.method.ceilings(question, scope))
+            ranking = Ranking(self.method, question, scope.recordings, scope)
             found = parted_at_gaps(ranking.best(), scope.recordings)[: question.top]
             shown, curves = ranking.finished(found[:top]), ranking.answers[found[0][0]].curves if found else ()
         if more := max(0, len(found) - top):
@@ -254,8 +254,9 @@ class Locator:
     def answer(self, footage: Footage, query: str | Picture, *, top: int = 5) -> Answer:
         """The method's candidates for one video, with the trace of how it found them."""
         self.check(request := Request.of(query, top=top, clock_words=has_clock(footage)))
-        question = self._listening(self._question(request, top), request, lambda: bool(footage.speech()))
-        return answer(self.method, question, footage, look=True)
+        question = self._listening(self.question(request, top), request, lambda: bool(footage.speech()))
+        found = answer(self.method, question, footage, look=True)
+        return replace(found, candidates=tuple(finish(self.method, question, footage, found.candidates)))
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Encode many queries in one batch, ahead of asking them. Bad ones are left to fail when they are asked."""
@@ -285,7 +286,8 @@ class Locator:
             notify("results", "no speech is known in these videos")
         return replace(question, in_=request.in_)
 
-    def _question(self, request: Request, top: int) -> Question:
+    def question(self, request: Request, top: int = USUAL_TOP) -> Question:
+        """The request as the method gets it, for pictures alone."""
         encoder, least = self.encoder, log_odds(request.min_confidence or 0)
         question = Question(Query.whole(""), self._embed, top, within=request.within, least_score=least)
         if request.like:

@@ -15,6 +15,8 @@ Times = NDArray[np.float64]
 Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
 
+Judge = Callable[[Vectors, Vectors], Scores]
+"""Scores stretches of video, given the frame that matches best and a typical frame of each."""
 SourceName = Literal["picture", "speech", "both", "motion"]
 Where = Literal["all", "picture", "speech"]
 
@@ -161,7 +163,7 @@ class Timeline:
         return replace(self, times=times, vectors=self.vectors[first:stop], extent=extent)
 
 
-class Cut(NamedTuple):
+class ShotCut(NamedTuple):
     """A frame that may open a shot, and the detector's score for it, from 0 to 100."""
 
     time: float
@@ -214,7 +216,7 @@ class Footage(Protocol):
         Raises `VideoError` if frames are needed from a file that is out of reach.
         """
 
-    def cuts(self, span: Span) -> list[Cut]:
+    def cuts(self, span: Span) -> list[ShotCut]:
         """The likely cuts after the start of `span`, up to its end. Raises like `look`."""
         return []
 

@@ -2,16 +2,19 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 
 from zsvmr.errors import VideoError
-from zsvmr.methods.base import Answer, Candidate, Method, Question
-from zsvmr.moments import Footage, Scores
+from zsvmr.methods.base import Answer, Candidate, Method, Peaks, Question
+from zsvmr.moments import Footage
 from zsvmr.notices import notify
 
+SHORTLIST = 16
+"""This many videos are always asked, and are not held to their ceilings, which may be estimates."""
 SECOND_LOOKS = 2
 """In a library, the videos with the best answers get a second look."""
 
@@ -22,11 +25,28 @@ def answer(method: Method, question: Question, footage: Footage, *, look: bool) 
     if not len(timeline):
         return Answer(question.query, ())
     if look:
-        try:
+        with _without_frames():
             return method(question, timeline, footage)
-        except VideoError as error:
-            notify("out_of_reach", f"{error.reason}, so the answer comes from the first scan alone", error.path)
     return method(replace(question, second_look=False), timeline, footage)
+
+
+def finish(
+    method: Method, question: Question, footage: Footage, candidates: Sequence[Candidate], *, first: bool = True
+) -> Sequence[Candidate]:
+    """See `Method.finish`."""
+    if candidates:
+        with _without_frames():
+            return method.finish(candidates, method.sample(footage).within(question.within), footage, first)
+    return candidates
+
+
+@contextmanager
+def _without_frames() -> Iterator[None]:
+    """Go on after the block if it cannot read the video."""
+    try:
+        yield
+    except VideoError as error:
+        notify("out_of_reach", f"{error.reason}, so the answer comes from the first scan alone", error.path)
 
 
 class Ranking:
@@ -36,8 +56,11 @@ class Ranking:
     long that list is, so neither do its first entries.
     """
 
-    def __init__(self, method: Method, question: Question, footage: Sequence[Footage], ceilings: Scores) -> None:
-        self.method, self.question, self.footage, self.ceilings = method, question, footage, ceilings
+    def __init__(self, method: Method, question: Question, footage: Sequence[Footage], library: Peaks) -> None:
+        self.method, self.question, self.footage = method, question, footage
+        self.ceilings = method.ceilings(question, library) if len(footage) > SHORTLIST else np.zeros(len(footage))
+        shortlist = np.argsort(-self.ceilings, kind="stable")[:SHORTLIST]
+        self.ceilings[shortlist[self.ceilings[shortlist] > -np.inf]] = np.inf
         self.answers: dict[int, Answer] = {}
 
     def best(self) -> list[tuple[int, Candidate]]:
@@ -61,7 +84,9 @@ class Ranking:
         known = [each.score for found in self.answers.values() for each in found.candidates[:from_each]]
         best = sorted(known)[-count:]
         for index in np.argsort(-self.ceilings, kind="stable").tolist():
-            if self.ceilings[index] < max(least, best[0] if len(best) == count else least):
+            if self.ceilings[index] == -np.inf or self.ceilings[index] < max(
+                least, best[0] if len(best) == count else least
+            ):
                 return
             if index not in self.answers:
                 found = answer(self.method, self.question, self.footage[index], look=False)
@@ -72,4 +97,11 @@ class Ranking:
 
     def finished(self, found: Sequence[tuple[int, Candidate]]) -> list[tuple[int, Candidate]]:
         """The candidates that will be shown, after the work that only they are worth."""
-        return list(found)
+        own: dict[int, list[Candidate]] = {}
+        for index, candidate in found:
+            own.setdefault(index, []).append(candidate)
+        done = {
+            index: iter(finish(self.method, self.question, self.footage[index], some, first=index == found[0][0]))
+            for index, some in own.items()
+        }
+        return [(index, next(done[index])) for index, _ in found]

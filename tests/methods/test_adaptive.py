@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,11 +12,14 @@ from zsvmr.frames import Fit
 from zsvmr.language.query import Query
 from zsvmr.methods import Adaptive, Window
 from zsvmr.methods.base import Question
+from zsvmr.methods.cells import Cells
 from zsvmr.methods.confidence import CALIBRATIONS
-from zsvmr.methods.second_look import fill_in, zoom_in
-from zsvmr.methods.spans import Cells, Weights
+from zsvmr.methods.second_look import TRUST, fill_in, look_closer, worth_a_closer_view
+from zsvmr.methods.sources import Scene
 from zsvmr.moments import unit
 from zsvmr.video.zoom import around_movement
+
+[CALIBRATION] = CALIBRATIONS.values()
 
 
 def scene(seconds, events, *, height=0.08, seed=0, times=None):
@@ -73,15 +78,23 @@ def test_answers_are_ordered_apart_and_the_same_whatever_top(seconds, height, se
     assert all(a.span.overlap(b.span) == 0 for n, a in enumerate(found) for b in found[:n])
 
 
-def test_confidence_rises_with_the_match_and_falls_with_the_length_searched():
-    calibrated = next(iter(CALIBRATIONS.values()))
+def test_confidence_rises_with_the_match_and_not_with_stillness():
+    def confidence(height, events=((20, 30),), calibration=CALIBRATION):
+        question = Question(Query.whole("one of them"), lambda texts: np.eye(1, 64), calibration=calibration)
+        return Adaptive()(question, scene(60, events, height=height)).candidates[0].confidence
 
-    def confidence(height, searched_seconds=None, model=calibrated):
-        question = Question(Query.whole("it"), lambda texts: np.eye(1, 64), calibration=model, seconds=searched_seconds)
-        return Adaptive()(question, scene(60, [(20, 30)], height=height)).candidates[0].confidence
+    assert 0 < confidence(0, ()) < confidence(0.0) < 0.5 < confidence(0.15) < confidence(0.2) < 1
+    assert confidence(0.15, calibration=None) is None
 
-    assert 0 < confidence(0.0) < 0.5 < confidence(0.15) < 1
-    assert confidence(0.15, model=None) is None
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_every_occurrence_comes_once_however_long_it_lasts(count):
+    events = [(100 * at + 20, 100 * at + 26 + 24 * (at % 2)) for at in range(count)]
+    question = Question(
+        Query.whole("it"), lambda texts: np.eye(1, 64), 10**6, calibration=CALIBRATION, least_score=0, every=True
+    )
+    found = sorted(each.span for each in Adaptive()(question, scene(100 * count, events, height=0.15)).candidates)
+    assert [span.iou(Span(*event)) > 0.7 for span, event in zip(found, events, strict=True)] == [True] * count
 
 
 def test_a_blank_video_still_gets_an_answer():
@@ -98,14 +111,14 @@ def test_effort_sharpens_the_ends(tmp_path, effort, error):
 
 
 def test_closer_views_move_scores_only_by_their_differences():
-    timeline = Timeline(np.array([1.0, 3, 5, 41]), np.ones((4, 1), np.float32), Span(0, 42))
+    cells = Cells(Timeline(np.array([1.0, 3, 5, 7]), np.ones((4, 1), np.float32), Span(0, 8)))
 
     def zoom(times):
         assert times.tolist() == [1, 3, 5]
-        return Timeline(times, np.array([[5.0], [6.0], [7.0]], np.float32), Span(0, 42))
+        return Timeline(times, np.array([[5.0], [6.0], [7.0]], np.float32), Span(0, 8))
 
-    scores = zoom_in(Cells(timeline, Weights()), np.array([[1.0, 1, 1, 0]]), np.ones((1, 1), np.float32), zoom, 3)
-    assert scores[0] == pytest.approx([0.5, 1, 1.5, 0])
+    closer = look_closer(cells, np.array([2, 0, 1]), zoom)
+    assert Scene(None, cells, None, closer).cosines(np.ones(1)) == pytest.approx([1 - TRUST, 1, 1 + TRUST, 1])
 
 
 def test_frames_are_added_beside_the_best_scores_but_not_across_damage():
@@ -114,33 +127,67 @@ def test_frames_are_added_beside_the_best_scores_but_not_across_damage():
     def look(times):
         return Timeline(times, np.zeros((len(times), 1), np.float32), Span(0, 42))
 
-    filled = fill_in(Cells(timeline, Weights()), np.array([[0, 0.1, 0, 0.2, 0.3]]), look, 2)
+    filled = fill_in(Cells(timeline), np.array([[0, 0.1, 0, 0.2, 0.3]]), look, 2)
     assert filled.times.tolist() == [1, 2, 3, 5, 6, 7, 41]
     assert filled.vectors.ravel().tolist() == [1, 0, 1, 1, 0, 1, 1]
     assert filled.with_frames(look(np.array([3.0, 50]))) is filled
 
 
 def test_a_whole_shot_needs_no_closer_view():
-    timeline = Timeline(np.arange(1.0, 18, 2), np.eye(3, dtype=np.float32).repeat(3, axis=0), Span(0, 18))
-    scores = np.array([[0, 0, 0, 0.1, 0.1, 0.1, 0, 0, 0]])
-    assert zoom_in(Cells(timeline, Weights()), scores, np.eye(1, 3), pytest.fail, 8) is scores
+    cells = Cells(Timeline(np.arange(1.0, 18, 2), np.eye(3, dtype=np.float32).repeat(3, axis=0), Span(0, 18)))
+    scores = np.array([[0, 0, 0, 1.0, 2, 1, 0, 0, 0]])
+    assert worth_a_closer_view(cells, scores, [slice(3, 6)]).tolist() == []
+    assert sorted(worth_a_closer_view(cells, scores, [slice(4, 6)])) == [3, 4, 5]
 
 
-def test_the_closer_view_follows_movement():
+def test_the_closer_view_follows_movement_and_fits_it():
     before = np.zeros((120, 240, 3), np.uint8)
     before[:, :, 0] = np.arange(240)
     after = before.copy()
     after[48:72, 204:228, 1] = 255
-    assert around_movement(before, after, Fit(90, 90))[0, 0, 0] == 150
-    assert around_movement(before, before, Fit(90, 90))[0, 0, 0] in (74, 75)
+    assert around_movement(before, after, Fit(60, 60))[0, [0, -1], 0].tolist() == [180, 239]
+    assert around_movement(before, before, Fit(120, 120))[0, [0, -1], 0].tolist() == pytest.approx([60, 179], abs=1)
 
 
 def test_contrast_damps_what_captions_share_and_vary_along():
     def encode(texts):
         return np.array([[1, (-1) ** n, 0] for n in range(len(texts) // 2 * 2)], np.float32)
 
-    [vector] = Contrast.fit(encode)(np.array([[1, 1, 1]], np.float32))
-    assert vector / vector[2] == pytest.approx([0.3, 0.025 / 1.025, 1], abs=1e-4)
+    contrast = Contrast.fit(encode)
+    [vector] = contrast(unit(np.array([[1, 1, 1]])))
+    assert vector[2] > vector[1] > vector[0] > 0
+    assert contrast.rivals == pytest.approx(contrast(contrast.bank), abs=1e-5)
+
+
+def changing(seconds, states):
+    """A fixed camera whose picture moves along axis 3 through (time, value) `states`."""
+    timeline = scene(seconds, [])
+    timeline.vectors[:, 3] += np.interp(timeline.times, *zip(*states, strict=True))
+    return replace(timeline, vectors=unit(timeline.vectors))
+
+
+@pytest.mark.parametrize(("query", "time"), [("a man sits down", 42), ("a man stands up", 82)])
+def test_a_change_of_state_is_found_on_its_step_and_not_on_the_reverse(query, time):
+    def embed(texts):
+        return np.array([np.eye(64)[3] * (("sitting" in text) - ("standing" in text)) for text in texts], np.float32)
+
+    answer = Adaptive()(Question(Query.whole(query), embed), changing(120, [(40, 0), (44, 0.3), (80, 0.3), (84, 0)]))
+    assert answer.candidates[0].span.iou(Span(time - 2, time + 2)) >= 0.5
+    assert ("a man standing" in answer.curves[0].states) and len(answer.curves) == 1
+
+
+def test_an_action_needs_movement_and_a_pose_does_not():
+    timeline = scene(200, [(20, 40)], height=0.09)
+    moving = (timeline.times > 120) & (timeline.times < 140)
+    timeline.vectors[moving] += 0.07 * np.eye(1, 64) + np.random.default_rng(1).normal(0, 0.03, (10, 64)) * (
+        np.arange(64) > 0
+    )
+    timeline = replace(timeline, vectors=unit(timeline.vectors))
+    starts = [
+        Adaptive()(Question(Query.whole(query), lambda texts: np.eye(1, 64)), timeline).candidates[0].span.start
+        for query in ("a man sitting", "a man dances")
+    ]
+    assert starts == pytest.approx([20, 120], abs=4)
 
 
 def test_the_window_sits_on_the_peak_and_stays_inside():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from zsvmr.bench.labels import SEGMENT_SECONDS, SEGMENTS, Dataset
-from zsvmr.moments import Footage, Span, Timeline, Times, Vectors
+from zsvmr.moments import Footage, ShotCut, Span, Timeline, Times, Vectors
 
 NOISE_PICTURES = 7
 """The random video cycles through this many pictures, so that encoding it costs next to nothing."""
@@ -40,6 +40,9 @@ class Opening(Footage):
     def look(self, times: Times) -> Timeline:
         return self.whole.look(times).within(Span(0, self.seconds))
 
+    def cuts(self, span: Span) -> list[ShotCut]:
+        return self.whole.cuts(span)
+
     def zoom(self, times: Times) -> Timeline:
         return self.whole.zoom(times).within(Span(0, self.seconds))
 
@@ -64,6 +67,12 @@ class Delayed(Footage):
 
     def look(self, times: Times) -> Timeline:
         return self._through(self.real.look, times)
+
+    def cuts(self, span: Span) -> list[ShotCut]:
+        real = Span(max(0.0, span.start - self.seconds), span.end - self.seconds)
+        return (
+            [ShotCut(each.time + self.seconds, each.score) for each in self.real.cuts(real)] if real.length > 0 else []
+        )
 
     def zoom(self, times: Times) -> Timeline:
         """Noise looks the same from closer up."""

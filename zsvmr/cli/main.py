@@ -23,6 +23,7 @@ COMMANDS = (
     "export",
     "serve",
     "bench",
+    "calibrate",
     "train",
     "cache",
     "download",

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from zsvmr.encoders.contrast import Contrast
+from zsvmr.encoders.contrast import Contrast, bank_version
 from zsvmr.encoders.towers import Towers
 from zsvmr.frames import Fit, Pixels
 from zsvmr.moments import Progress, Vectors, no_progress, unit
@@ -65,9 +65,9 @@ class OpenClip:
     def _contrast(self) -> Contrast:
         def save(draft: Path) -> None:
             with draft.open("wb") as file:
-                np.save(file, Contrast.fit(self.encode_texts).rows)
+                np.savez(file, **vars(Contrast.fit(self.encode_texts)))
 
-        return self.towers.prepared("contrast", lambda path: Contrast(np.load(path)), save)
+        return self.towers.prepared(f"captions-{bank_version()}", lambda path: Contrast(**np.load(path)), save)
 
     def token_vectors(self, text: str) -> Vectors:
         row, markers = self.towers.tokenizer().split([text, ""])

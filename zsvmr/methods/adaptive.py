@@ -1,5 +1,7 @@
 """The default method: the stages of Luo et al. (parse, score, refine, propose, merge) for videos of any length."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, NamedTuple
 
@@ -8,24 +10,30 @@ import numpy as np
 from zsvmr.errors import InputError
 from zsvmr.language.query import Event
 from zsvmr.methods.arrange import Costs, arrange
-from zsvmr.methods.base import Answer, Candidate, Curve, Method, Peaks, Question, chance
-from zsvmr.methods.constraints import Occurrences
+from zsvmr.methods.base import Answer, Candidate, Method, Peaks, Question
+from zsvmr.methods.cells import Cells, Indices
+from zsvmr.methods.constraints import DOUBT, Occurrences
+from zsvmr.methods.ends import settle_ends
+from zsvmr.methods.evidence import Evidence, join_pieces
 from zsvmr.methods.fusion import fuse
-from zsvmr.methods.second_look import sharpen
-from zsvmr.methods.sources import SOURCES, Scene
-from zsvmr.methods.sources.picture import NATS
-from zsvmr.methods.spans import Cells, Weights
-from zsvmr.moments import Footage, Scores, Step, Timeline
+from zsvmr.methods.second_look import fill_in, look_closer, worth_a_closer_view
+from zsvmr.methods.sources import SOURCES, Scene, Source
+from zsvmr.methods.spans import Weights
+from zsvmr.moments import Footage, Scores, Timeline
 
-OCCURRENCES = 12
-"""How many places are kept for each event of a sentence that speaks of time."""
+NEAR_MISSES = 12
+"""In a sentence that speaks of time, each event keeps all its real occurrences, and at least this many in all."""
+BELOW_BEST = 1.5, 5.0
+"""An occurrence is real if it is likely. But within the first of the best it always is, and beyond the second never."""
+UNCALIBRATED_SHARE = 0.4
+"""Without a confidence, it is real if it is within this share of the way from the best down to the near misses."""
 
 
 class Effort(NamedTuple):
     frames: int
     """For closer views. Up to half of them, if closer views leave any, go between the frames of the scan."""
-    sharpened: int
-    """Answers whose ends are bisected."""
+    bisected: int
+    """Answers whose ends are bisected where they are not cuts."""
     rounds: int
 
 
@@ -48,6 +56,7 @@ class Adaptive(Method):
     zoom: bool = True
     sharpen: bool = True
     weights: Weights = field(default_factory=Weights)
+    sources: tuple[Source, ...] = SOURCES
 
     def __post_init__(self) -> None:
         if self.effort not in EFFORTS:
@@ -65,40 +74,77 @@ class Adaptive(Method):
         """An answer is no surer than its weakest event, or else it is an answer to the unsplit sentence."""
 
         def ceiling(event: Event) -> Scores:
-            given = (source.ceilings(event, question, library) for source in SOURCES)
-            return np.array([np.full(len(library), -np.inf), *(each for each in given if each is not None)]).max(axis=0)  # type: ignore[no-any-return]
+            given = (source.ceilings(event, question, library) for source in self.sources)
+            return np.asarray(np.max([np.full(len(library), -np.inf), *(c for c in given if c is not None)], axis=0))
 
         query = question.query
         weakest = np.min([ceiling(event) for event in query.events], axis=0)
         return np.asarray(weakest if query.is_plain else np.maximum(weakest, ceiling(Event(query.text))))
 
     def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
-        query, effort = question.query, EFFORTS[self.effort if question.second_look else "fast"]
-        scene = Scene(question, Cells(timeline, self.weights), footage)
-        count = question.top if query.is_plain else OCCURRENCES
-        curves = [self._curves(event, scene, count) for event in query.events]
-        found = fuse([each.proposals for each in curves[0]])[: question.top]
-        if not query.is_plain:
-            each = [fuse([curve.proposals for curve in some]) for some in curves]
-            occurrences = [Occurrences.of(some, some[0].score - 3 if some else 0) for some in each]
-            whole = fuse([curve.proposals for curve in self._curves(Event(query.text), scene, count)])
-            found = arrange(Costs(query, occurrences, timeline.extent), whole, question.top)
-        if footage and self.sharpen:
-            best = found[: effort.sharpened]
-            found[: len(best)] = [
-                each if each.said else sharpen(scene.cells, each, footage.look, effort.rounds) for each in best
-            ]
-        return Answer(query, tuple(found), tuple(curve for some in curves for curve in some))
+        query, scene = question.query, self.scene(question, timeline, footage)
+        evidence = [Evidence(event, scene, self.sources, self.weights) for event in query.events]
+        if query.is_plain:
+            found = _best(evidence[0], question)
+        else:
+            unsplit = Evidence(Event(query.text), scene, self.sources, self.weights)
+            costs = Costs(query, [_occurrences(each) for each in evidence], timeline.extent)
+            found = arrange(costs, _best(unsplit, replace(question, top=min(question.top, NEAR_MISSES))), question.top)
+        return Answer(query, tuple(found), tuple(curve for each in evidence for curve in each.curves()))
 
-    def _curves(self, event: Event, scene: Scene, count: int) -> list[Curve]:
-        curves = [curve for source in SOURCES if (curve := source.curve(event, scene))]
-        framed = [curve for curve in curves if curve.source != "speech"]
-        if not framed:
-            return curves
-        scores, fit, found = np.sum([curve.scores for curve in framed], axis=0), scene.question.calibration, []
-        for _, _, span, evidence in scene.cells.propose(scores / NATS, min(count, 100)):
-            score = fit.bias + fit.evidence * evidence if fit else evidence
-            found.append(
-                Candidate(span, score, chance(score) if fit else None, (Step(event.text, span.start, span.end),))
-            )
-        return [replace(framed[0], scores=scores, proposals=tuple(found)), *(c for c in curves if c.source == "speech")]
+    def finish(
+        self, candidates: Sequence[Candidate], timeline: Timeline, footage: Footage, first: bool
+    ) -> list[Candidate]:
+        effort = EFFORTS[self.effort]
+        if not (self.sharpen and effort.frames):
+            return list(candidates)
+        cells, bisected = Cells(timeline), effort.bisected * first
+        return [
+            each if each.said else settle_ends(cells, each, footage, effort.rounds * (rank < bisected))
+            for rank, each in enumerate(candidates)
+        ]
+
+    def scene(self, question: Question, timeline: Timeline, footage: Footage | None) -> Scene:
+        """The frames to answer from, after the second look."""
+        scene, frames = Scene(question, Cells(timeline), footage), EFFORTS[self.effort].frames
+        if not (footage and frames and question.second_look) or not (seen := self._glance(scene)):
+            return scene
+        scores, wanted = seen
+        if self.fill and (spare := frames - len(wanted)) > 0:
+            scene = replace(scene, cells=Cells(fill_in(scene.cells, scores, footage.look, max(1, spare // 2))))
+            frames -= len(scene.cells) - len(timeline)
+            _, wanted = self._glance(scene) or seen
+        return replace(scene, closer=look_closer(scene.cells, wanted[:frames], footage.zoom)) if self.zoom else scene
+
+    def evidence(self, question: Question, footage: Footage) -> Evidence:
+        """For the first event of a question. Calibrations and weights are fitted on this."""
+        scene = self.scene(question, self.sample(footage), footage)
+        return Evidence(question.query.events[0], scene, self.sources, self.weights)
+
+    def _glance(self, scene: Scene) -> tuple[Scores, Indices] | None:
+        """A row of scores for each event that is looked for in the picture, and the frames worth a closer view."""
+        framed = tuple(source for source in self.sources if not source.proposes)
+        evidence = (Evidence(event, scene, framed, self.weights) for event in scene.question.query.events)
+        if not (rules := [each.rule for each in evidence if each.rule]):
+            return None
+        bests = (next(rule.propose(rule.smoothed)) for rule in rules)
+        scores = np.array([rule.scores for rule in rules])
+        return scores, worth_a_closer_view(scene.cells, scores, [slice(best.first, best.stop) for best in bests])
+
+
+def _best(evidence: Evidence, question: Question) -> list[Candidate]:
+    """With `every`, the pieces of an occurrence can only be joined once all are known."""
+    seen = evidence.seen(question.least_score, 1, math.inf if question.every else question.top)
+    return fuse([join_pieces(seen, evidence.scene.cells) if question.every else seen, *evidence.heard])[: question.top]
+
+
+def _occurrences(evidence: Evidence) -> Occurrences:
+    few = fuse([evidence.seen(math.inf, NEAR_MISSES), *evidence.heard])[:NEAR_MISSES]
+    if not few:
+        return Occurrences.of([], 0)
+    best, (least, most) = few[0].score, BELOW_BEST
+    if few[0].confidence is None:
+        level = best - UNCALIBRATED_SHARE * max(best - evidence.floor, most)
+    else:
+        level = float(np.clip(0, best - most, best - least))
+    return Occurrences.of(fuse([evidence.seen(level - DOUBT, NEAR_MISSES), *evidence.heard]), level)

@@ -15,6 +15,7 @@ from zsvmr.methods.confidence import Calibration
 from zsvmr.moments import (
     ALL_TIME,
     Footage,
+    Judge,
     Moment,
     Scores,
     SourceName,
@@ -140,8 +141,11 @@ class Peaks(Protocol):
 
     def __len__(self) -> int: ...
 
-    def peaks(self, vectors: Vectors, within: Span) -> Scores:
-        """The highest cosine of each video (rows) with each vector (columns); -inf where it has no frame `within`."""
+    def peaks(self, vector: Vectors, within: Span, judge: Judge | None = None) -> Scores:
+        """The highest cosine of each video with `vector`; -inf where it has no frame `within`.
+
+        With a `judge`, it is instead the highest of its verdicts on the video's stretches of a few minutes.
+        """
 
     @property
     def speech(self) -> tuple[SpeechIndex, NDArray[np.intp]]:

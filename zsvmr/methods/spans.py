@@ -1,164 +1,197 @@
-"""From a score curve to spans, at any length. docs/methods.md gives the model and how its weights were chosen.
+"""From a curve in nats to spans, at any length. docs/methods.md gives the model and how its weights were chosen.
 
-Each frame may be the one that shows the event, the more likely the higher it scores. Given that frame, each span
-around it has a weight, from its mean score, its length and how much the picture and the score change at its ends.
-The answer is the span of highest expected IoU under all this. It is then taken out, and the rest is searched again.
+Around a peak, each span has a weight, from the scores inside it, its length and how the picture changes at its ends.
+The answer is the span of highest expected IoU under those weights. It is then taken out, and the rest is searched
+again. Each answer costs the same however long the video is.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zsvmr.moments import Scores, Span, Timeline
+from zsvmr.methods.cells import Cells, Indices
+from zsvmr.moments import Scores, Span
 
-Indices = NDArray[np.intp]
+SMOOTHING_SECONDS = 1.5
+PLAY, REACH, SPANS = 14, 1800, 128
+"""Frames that an end may lie from the hill's end; the most that a hill has on a side; spans that are compared."""
+NOISIEST, TALLEST = 1.6, 12.0
+"""A curve whose usual step from frame to frame, or whose peak, is larger than this in nats is scaled down to it."""
+HILL_LEVEL = 0.55
+"""A hill is the stretch around a peak that lies most above this share of its height."""
+CLEAREST = 12.0
+"""A peak this many deviations above the curve's median is as clear as any."""
+LONG_SHOT_SECONDS, STANDS_OUT, LEAST_RISE = 40.0, 0.5, 1.5
+"""In such a shot, a peak with this share of that clarity, and this many nats up, is an event within the shot."""
+STILL_CHANGE, LEAST_CHANGE = 0.135, 0.03
+"""The change of picture at which a border is neither favoured nor not, and what is added before taking logarithms."""
+USUAL_SECONDS, USUAL_SHARE = 15.0, 0.4
+"""Lengths are measured against the first, or in a short video against that share of it."""
 
-ANCHORS, BORDERS, SPANS = 16, 12, 192
-"""How many of the likeliest frames, borders on each side of each, and spans in all are weighed."""
-CUT_CHANGE, CUT_SOFTNESS = 0.3, 0.04
-"""Neighbouring frames this far apart, in 1 - cosine, are as likely as not on either side of a cut."""
-STILL_CHANGE = 0.135
-"""The change at which a border is neither favoured nor not."""
-CLARITY = 6.0, 15.0
-"""How many deviations above the rest of the curve a peak must be to count as a step, and to count in full."""
-TALLEST = 0.2
-"""A curve that rises further than this is scaled down to it, so that pictures and other models fit the weights."""
-BUSIEST = 0.2
-"""Likewise the changes between frames, if the usual one is larger than this: not every step can be a cut."""
-REACH_SECONDS = 2.0
-"""A frame stands for no more than this on either side, or than the usual gap. So spans end where damage begins."""
 
+class Weights(NamedTuple):
+    """What each term adds to the log of a span's weight, or the terms themselves. benchmarks/spans.py fits them."""
 
-@dataclass(frozen=True)
-class Weights:
-    """Log-weights. The first two are per unit of cosine; the others are scale-free or in seconds."""
-
-    frame: float = 75.0
-    mean: float = 42.0
-    step: float = 0.02
-    change: float = 0.75
-    cut: float = 2.1
-    cut_inside: float = -0.45
-    video_end: float = 1.6
-    left_outside: float = -1.8
-    share: float = -7.0
-    length: float = -0.26
-    usual_seconds: float = 30.0
+    mass: Any = 0.28
+    mean: Any = 0.66
+    clear_step: Any = 3.1
+    above_half: Any = 0.23
+    change: Any = 1.46
+    new_scene: Any = 1.88
+    new_scene_inside: Any = -1.42
+    video_end: Any = 0.7
+    left_outside: Any = -1.18
+    length: Any = -0.95
+    brief_length: Any = -5.85
+    brief_length_squared: Any = -1.95
 
 
 class Proposal(NamedTuple):
-    """The frames from `first` up to `stop`. `evidence`, the log of the weight behind it, compares across videos."""
+    """The frames from `first` up to `stop`, found from the frame `seed`."""
 
+    seed: int
     first: int
     stop: int
     span: Span
-    evidence: float
 
 
-class Cells:
-    """What a timeline says about spans whatever the query. Border i lies just before frame i."""
+class _Background(NamedTuple):
+    """What a curve does where the event is not."""
 
-    def __init__(self, timeline: Timeline, weights: Weights) -> None:
-        self.timeline, self.weights = timeline, weights
-        times, vectors, edges = timeline.times, timeline.vectors, timeline.edges()
-        reach = max(REACH_SECONDS, float(np.median(np.diff(edges))))
-        self.starts, self.ends = np.maximum(edges[:-1], times - reach), np.minimum(edges[1:], times + reach)
-        self.seconds = np.maximum(self.ends - self.starts, 1e-6)
-        changes = np.maximum(1 - np.einsum("ij,ij->i", vectors[:-1], vectors[1:]).astype(float), 0)
-        changes *= min(1.0, BUSIEST / max(np.median(changes) if len(changes) else 0, 1e-9))
-        self.changes = np.pad(changes, 1)
-        self.cuts = np.pad(1 / (1 + np.exp((CUT_CHANGE - changes) / CUT_SOFTNESS)), 1)
-        self.shots = np.cumsum(self.cuts[:-1] > 0.5)
-        self.borders = weights.change * np.log((self.changes + 0.03) / STILL_CHANGE) + weights.cut * self.cuts
-        self.borders[[0, -1]] = weights.video_end
-        self._seconds_before, self._cuts_to = _running(self.seconds), np.cumsum(self.cuts)
+    floor: float
+    median: float
+    deviation: float
 
-    def propose(self, scores: Scores, count: int) -> list[Proposal]:
-        """Up to `count` spans that do not overlap, best first."""
-        floor = float(np.percentile(scores, 20))
-        heights = (scores - floor) * min(1.0, TALLEST / max(scores.max() - floor, 1e-9))
-        evidence = self.weights.frame * scores + np.log(self.seconds)
-        free, found = np.ones(len(scores), bool), list[Proposal]()
-        while free.any() and len(found) < count:
-            levels = np.clip(heights / (max(heights[free].max(), 0) + 0.003), -0.5, 1)
-            best = self._best(heights, levels, self._steps(scores, free), evidence, free)
-            found.append(best._replace(evidence=min([best.evidence, *(each.evidence - 0.002 for each in found[-1:])])))
-            free[self._hill(best, levels)] = False
-        return found
+    @classmethod
+    def of(cls, scores: Scores) -> "_Background":
+        floor, median = np.percentile(scores, [20, 50]).tolist()
+        return cls(floor, median, 1.48 * float(np.median(np.abs(scores - median))) + 1e-3)
 
-    def _steps(self, scores: Scores, free: NDArray[np.bool_]) -> Scores:
-        """Each frame's log-likelihood ratio for a step up to the peak. It decides where the rest is quiet.
+    def clarity(self, score: float) -> float:
+        return min(max(score - self.median, 0) / self.deviation / CLEAREST, 1)
 
-        The rest is the peak's own shot, if that is long and the peak stands out in it, and otherwise the video.
-        """
-        peak = np.where(free, scores, -np.inf).argmax()
-        shot = self.shots == self.shots[peak]
-        for rest in (scores[shot], scores) if self.seconds[shot].sum() > self.weights.usual_seconds else (scores,):
-            usual = np.median(rest)
-            rise = max(scores[peak] - usual, 1e-9)
-            clarity = min(rise / max(1.48 * np.median(np.abs(rest - usual)), 1e-6), CLARITY[1])
-            if clarity > CLARITY[0]:
-                return np.asarray(((scores - usual) / rise - 0.5) * (clarity**2 - CLARITY[0] ** 2))
-        return np.zeros(len(scores))
 
-    def _best(
-        self, heights: Scores, levels: Scores, steps: Scores, evidence: Scores, free: NDArray[np.bool_]
-    ) -> Proposal:
-        anchors = np.flatnonzero(free)[_highest(evidence[free], ANCHORS)]
-        outside = self.weights.left_outside * np.pad(levels, 1)
-        climbed = self.weights.step * _running(steps * self.seconds)
-        opening, closing = self.borders + outside[:-1] - climbed, self.borders + outside[1:] + climbed
-        totals, taken = _running(heights * self.seconds), _running(~free)
+class SpanRule:
+    """The spans of one curve. `brevity` is 1 for an event that is a quick change, and 0 for one that lasts."""
 
-        def weigh(first: Indices, stop: Indices) -> Scores:
-            is_open = (first < stop) & (taken[first] == taken[stop])
-            seconds = np.maximum(self._seconds_before[stop] - self._seconds_before[first], 1e-6)
-            weights = opening[first] + closing[stop] + self.weights.mean * (totals[stop] - totals[first]) / seconds
-            weights += self.weights.cut_inside * (self._cuts_to[stop - 1] - self._cuts_to[first])
-            weights += self.weights.length * np.log(seconds / self.weights.usual_seconds) ** 2
-            weights += self.weights.share * seconds / self._seconds_before[-1]
-            return np.asarray(np.where(is_open, weights, -np.inf))
+    def __init__(self, cells: Cells, scores: Scores, weights: Weights, brevity: float = 0.0) -> None:
+        self.cells, self.scores, self.weights, self.brevity = cells, scores, weights, brevity
+        self.smoothed = cells.smoothed(scores, SMOOTHING_SECONDS)
+        self._whole, self._shot_seconds = _Background.of(scores), np.bincount(cells.shots, cells.seconds)
+        self._of_shot = cache(lambda shot: _Background.of(scores[cells.shots == shot]))
+        steps = np.abs(np.diff(scores))[np.diff(cells.shots) == 0]
+        self._scale = min(1.0, NOISIEST / max(float(np.median(steps)) if len(steps) else 0, 1e-9))
+        self._is_end = np.pad(cells.is_gap[1:-1], 1, constant_values=True)
+        self._change = np.log((cells.changes + LEAST_CHANGE) / STILL_CHANGE) * ~self._is_end * cells.changes.any()
+        self._total_seconds = float(cells.seconds.sum())
+        self._is_closed = self._is_end.copy()
+        """The borders that no further span may cross."""
 
-        borders, column = np.arange(len(free) + 1), anchors[:, None]
-        firsts = _highest(weigh(borders, column + 1), BORDERS)[:, :, None]
-        stops = _highest(weigh(column, borders), BORDERS)[:, None, :]
-        holds = (firsts <= column[..., None]) & (column[..., None] < stops)
-        logs = np.where(holds, weigh(firsts, stops), -np.inf).reshape(len(anchors), -1)
-        chances = np.exp(logs - logs.max(axis=1, keepdims=True))
-        top = evidence[anchors].max()
-        chances *= np.exp(evidence[column] - top) / chances.sum(axis=1, keepdims=True)
+    def propose(self, priority: Scores) -> Iterator[Proposal]:
+        """Spans that do not overlap, in the order of the highest `priority` among the frames that were still free."""
+        is_free, weights = np.ones(len(self.cells), bool), np.array(self.weights)
+        for seed in np.argsort(-priority, kind="stable").tolist():
+            while is_free[seed]:
+                peak = self._peak_near(seed)
+                terms, first, stop = self.terms(peak)
+                at = self.likeliest(terms @ weights, first, stop)
+                span = Span(float(self.cells.starts[first[at]]), float(self.cells.ends[stop[at] - 1]))
+                yield Proposal(seed, int(first[at]), int(stop[at]), span)
+                low, high = self._with_flanks(int(first[at]), int(stop[at]), peak)
+                is_free[low:high], self._is_closed[low : high + 1] = False, True
 
-        spans, which = np.unique((firsts * len(borders) + stops).ravel()[holds.ravel()], return_inverse=True)
-        mass = np.bincount(which, chances.ravel()[holds.ravel()])
-        kept = _highest(mass, min(SPANS, int(np.count_nonzero(mass))))
-        first, stop = np.divmod(spans[kept], len(borders))
-        starts, ends = self.starts[first], self.ends[stop - 1]
+    def terms(self, peak: int) -> tuple[Scores, Indices, Indices]:
+        """A row of the terms in `Weights` for each span around a peak, with its first frame and the one after it."""
+        cells, (low, high) = self.cells, self._open_around(peak, REACH)
+        gains = (self._levels(low, high, peak) - HILL_LEVEL) * cells.seconds[low:high]
+        foot = peak - int(gains[peak - low :: -1].cumsum().argmax())
+        end = peak + 1 + int(gains[peak - low :].cumsum().argmax())
+        low, high = max(low, foot - PLAY), min(high, end + PLAY)
+        firsts, stops = np.arange(low, min(high, foot + PLAY + 1)), np.arange(max(low + 1, end - PLAY), high + 1)
+        rows, columns = np.nonzero(firsts[:, None] < stops)
+        first, stop = firsts[rows], stops[columns]
+
+        levels, seconds, height = self._levels(low, high, peak), cells.seconds[low:high], self._height(peak)
+        heights = (self.scores[low:high] - self._background(peak).floor) * min(self._scale, TALLEST / height)
+        inner = [np.exp(heights - heights.max()), heights, np.minimum(levels, 1) - 0.5, levels - 0.5, 1]
+        sums = np.zeros((len(inner) + 1, high - low + 1))
+        np.cumsum([*(each * seconds for each in inner), cells.new_scenes[low:high]], axis=1, out=sums[:, 1:])
+        mass, total, clipped, above, length, scenes = sums[:, stop - low] - sums[:, first - low]
+
+        clarity = self._background(peak).clarity(self.smoothed[peak]) ** 2
+        outside = [
+            np.clip((self.scores.take(at, mode="clip") - self._background(peak).floor) / height, -0.5, 1)
+            for at in (first - 1, stop)
+        ]
+        longer = np.log(length / min(USUAL_SECONDS, USUAL_SHARE * self._total_seconds))
+        terms = Weights(
+            mass=np.log(np.maximum(mass, 1e-9)),
+            mean=total / length,
+            clear_step=clarity * clipped,
+            above_half=above,
+            change=self._change[first] + self._change[stop],
+            new_scene=cells.new_scenes[first] + cells.new_scenes[stop],
+            new_scene_inside=scenes - cells.new_scenes[first],
+            video_end=1.0 * self._is_end[first] + self._is_end[stop],
+            left_outside=outside[0] * ~self._is_end[first] + outside[1] * ~self._is_end[stop],
+            length=longer**2,
+            brief_length=self.brevity * np.log(length / USUAL_SECONDS),
+            brief_length_squared=self.brevity * np.log(length / USUAL_SECONDS) ** 2,
+        )
+        return np.transpose(terms), first, stop
+
+    def _background(self, peak: int) -> _Background:
+        """That of the peak's own shot, if that is long and the peak stands out in it, and otherwise the video's."""
+        if self._shot_seconds[shot := self.cells.shots[peak]] > LONG_SHOT_SECONDS:
+            own = self._of_shot(shot)
+            if own.clarity(self.scores[peak]) > STANDS_OUT and self.scores[peak] - own.median > LEAST_RISE:
+                return own
+        return self._whole
+
+    def _height(self, peak: int) -> float:
+        return max(float(self.smoothed[peak]) - self._background(peak).floor, 0) + 0.2
+
+    def _levels(self, low: int, high: int, peak: int) -> Scores:
+        """Scores on a scale from the curve's floor, 0, to the peak, 1."""
+        return np.asarray((self.scores[low:high] - self._background(peak).floor) / self._height(peak)).clip(-0.5, 1.2)
+
+    def _open_around(self, frame: int, reach: int) -> tuple[int, int]:
+        """The frames within `reach` that can share a span with this one."""
+        before, after = self._is_closed[frame::-1][: reach + 1], self._is_closed[frame + 1 :][: reach + 1]
+        return frame - _first_true(before), frame + 1 + _first_true(after)
+
+    def _peak_near(self, seed: int) -> int:
+        low, high = self._open_around(seed, PLAY)
+        shots = self.cells.shots
+        return low + int(np.where(shots[low:high] == shots[seed], self.smoothed[low:high], -np.inf).argmax())
+
+    def likeliest(self, logs: Scores, first: Indices, stop: Indices) -> int:
+        """The span with the highest expected IoU."""
+        kept = np.argsort(-logs)[:SPANS]
+        starts, ends = self.cells.starts[first[kept]], self.cells.ends[stop[kept] - 1]
         shared = np.maximum(np.minimum.outer(ends, ends) - np.maximum.outer(starts, starts), 0)
-        expected = shared / np.maximum(np.add.outer(ends - starts, ends - starts) - shared, 1e-9) @ mass[kept]
-        pick = expected.argmax()
-        span = Span(float(starts[pick]), float(ends[pick]))
-        return Proposal(int(first[pick]), int(stop[pick]), span, float(top + np.log(max(expected[pick], 1e-9))))
+        ious = shared / np.maximum(np.add.outer(ends - starts, ends - starts) - shared, 1e-9)
+        return int(kept[(ious @ np.exp(logs[kept] - logs[kept[0]])).argmax()])
 
-    def _hill(self, proposal: Proposal, levels: Scores) -> slice:
-        """The proposal with its flanks, as far as they stay high and uncut. They would only give fragments of it.
+    def _with_flanks(self, first: int, stop: int, peak: int) -> tuple[int, int]:
+        """A span and its flanks, as far as they stay high and in its scene. They would only give fragments of it.
 
-        In a shot over twice as long as the proposal, high is judged within the shot, which may hold repeats.
+        In a shot over twice as long as the span, high is judged within the shot, which may hold repeats.
         """
-        shot = levels[self.shots == self.shots[proposal.first]]
-        floor = max(0.0, float(np.percentile(shot, 20))) if len(shot) > 2 * (proposal.stop - proposal.first) else 0.0
-        is_low = levels < (1 + floor) / 2
-        is_break = (self.cuts > 0.5) | np.append(True, is_low) | np.append(is_low, True)
-        before, after = np.flatnonzero(is_break[: proposal.first + 1]), np.flatnonzero(is_break[proposal.stop :])
-        return slice(before[-1], proposal.stop + after[0])
+        low, high = self._open_around(first, PLAY)[0], self._open_around(stop - 1, PLAY)[1]
+        levels = self._levels(low, high, peak)
+        shot = np.sort(levels[self.cells.shots[low:high] == self.cells.shots[first]])
+        floor = max(0.0, float(shot[len(shot) // 5])) if len(shot) > 2 * (stop - first) else 0.0
+        is_low = np.pad(levels < (1 + floor) / 2, 1, constant_values=True)
+        is_new = self.cells.new_scenes[low : high + 1] > 0.5
+        before, after = (is_low[:-1] | is_new)[first - low :: -1], (is_low[1:] | is_new)[stop - low :]
+        return first - _first_true(before), stop + _first_true(after)
 
 
-def _running(values: NDArray[np.generic]) -> Scores:
-    return np.concatenate([[0.0], np.cumsum(values)])
-
-
-def _highest(values: NDArray[Any], count: int) -> Indices:
-    """The places of the `count` highest along the last axis, in no order."""
-    count = min(count, values.shape[-1])
-    return np.argpartition(-values, count - 1)[..., :count]
+def _first_true(flags: NDArray[np.bool_]) -> int:
+    """Its place, or else the last place."""
+    place = int(flags.argmax())
+    return place if flags[place] else len(flags) - 1

@@ -25,7 +25,7 @@ class Window(Method):
         return 1.0
 
     def ceilings(self, question: Question, library: Peaks) -> Scores:
-        return library.peaks(question.vectors([question.query.text]), question.within)[:, 0] + 1e-6
+        return library.peaks(question.vectors([question.query.text])[0], question.within) + 1e-6
 
     def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
         text = question.query.text

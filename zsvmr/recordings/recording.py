@@ -9,7 +9,7 @@ from typing import Generic, Self
 
 import numpy as np
 
-from zsvmr.moments import ALL_TIME, Activity, Cut, Footage, Moment, Part, Span, Step, Timeline, Times
+from zsvmr.moments import ALL_TIME, Activity, Footage, Moment, Part, ShotCut, Span, Step, Timeline, Times
 from zsvmr.recordings.chains import F, Link
 from zsvmr.recordings.starts import later
 from zsvmr.speech.index import SpeechIndex
@@ -70,7 +70,7 @@ class Recording(Footage, Generic[F]):
     def zoom(self, times: Times) -> Timeline:
         return self._seen(times, lambda footage, own: footage.zoom(own))
 
-    def cuts(self, span: Span) -> list[Cut]:
+    def cuts(self, span: Span) -> list[ShotCut]:
         cuts = []
         for link in (link for link in self.links if link.span.overlap(span)):
             own = Span(max(0.0, span.start - link.offset), min(link.file.duration, span.end - link.offset))

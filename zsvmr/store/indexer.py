@@ -9,7 +9,7 @@ from typing import Protocol
 
 from zsvmr.encoders import Encoder
 from zsvmr.errors import InputError, VideoError
-from zsvmr.moments import ALL_TIME, Activity, Cut, Footage, Progress, Span, Timeline, Times
+from zsvmr.moments import ALL_TIME, Activity, Footage, Progress, ShotCut, Span, Timeline, Times
 from zsvmr.speech import DEFAULT_WHISPER
 from zsvmr.speech.index import SpeechIndex
 from zsvmr.store.activity import Activities
@@ -227,7 +227,7 @@ class StoredFootage(Footage):
     def look(self, times: Times) -> Timeline:
         return self.indexer.looks().look(self.video, times)
 
-    def cuts(self, span: Span) -> list[Cut]:
+    def cuts(self, span: Span) -> list[ShotCut]:
         return stored_cuts(self.indexer.files.catalogue, self.video, span)
 
     def speech(self) -> SpeechIndex | None:

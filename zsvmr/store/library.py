@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from zsvmr.moments import Scores, Span, Times, Vectors
+from zsvmr.moments import Judge, Scores, Span, Times, Vectors
 from zsvmr.recordings.recording import Recording
 from zsvmr.speech.index import NO_SPEECH, SpeechIndex
 from zsvmr.store.files import OnError, Video
@@ -91,16 +91,21 @@ class Library:
         owners = np.repeat(np.arange(len(spoken)), list(map(len, spoken)))
         return SpeechIndex.joined([(each, 0.0) for each in spoken if each]), owners
 
-    def peaks(self, vectors: Vectors, within: Span) -> Scores:
-        """See `methods.base.Peaks`. It has a row for each file."""
+    def peaks(self, vector: Vectors, within: Span, judge: Judge | None = None) -> Scores:
+        """See `methods.base.Peaks`. It has a value for each file."""
         assert self.loaded
-        peaks = np.full((len(self), len(vectors)), -np.inf)
+        peaks, pack = np.full(len(self), -np.inf), self.loaded.pack
         runs, starts, owners, times = self._layout
         if runs:
-            scores = np.concatenate([self.loaded.pack[run] @ vector for vector in vectors for run in runs])
-            scores, gap = scores.reshape(len(vectors), -1), self.footage[0].gap or 0
-            scores[:, (times < within.start - gap) | (times > within.end + gap)] = -np.inf
-            np.maximum.at(peaks, owners, np.maximum.reduceat(scores, starts, axis=1).T)
+            scores, gap = np.concatenate([pack[run] @ vector for run in runs]), self.footage[0].gap or 0
+            scores[(times < within.start - gap) | (times > within.end + gap)] = -np.inf
+            highest, lengths = np.maximum.reduceat(scores, starts), np.diff(starts, append=len(scores))
+            if judge:
+                ties = np.flatnonzero(scores == highest.repeat(lengths))
+                rows = np.concatenate([np.arange(run.start, run.stop) for run in runs])
+                best, middle = rows[ties[np.searchsorted(ties, starts)]], rows[starts + lengths // 2]
+                highest = np.where(np.isfinite(highest), judge(pack[best], pack[middle]), -np.inf)
+            np.maximum.at(peaks, owners, highest)
         return peaks
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from zsvmr.moments import Scores, Span, Vectors
+from zsvmr.moments import Judge, Scores, Span, Vectors
 from zsvmr.recordings.recording import Recording
 from zsvmr.speech.index import SpeechIndex
 from zsvmr.store.files import Video
@@ -39,8 +39,8 @@ class Scope:
         start = self.recordings[number].links[0].period
         return (start.start + span.start if start and self._has_clock else 0.0), number, span
 
-    def peaks(self, vectors: Vectors, within: Span) -> Scores:
-        return self._highest(self.library.peaks(vectors, within))
+    def peaks(self, vector: Vectors, within: Span, judge: Judge | None = None) -> Scores:
+        return self._highest(self.library.peaks(vector, within, judge))
 
     @cached_property
     def speech(self) -> tuple[SpeechIndex, NDArray[np.intp]]:
