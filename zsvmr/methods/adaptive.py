@@ -23,7 +23,7 @@ from zsvmr.moments import Footage, Scores, Timeline
 
 NEAR_MISSES = 12
 """In a sentence that speaks of time, each event keeps all its real occurrences, and at least this many in all."""
-BELOW_BEST = 1.5, 5.0
+BELOW_BEST = 2.5, 4.0
 """An occurrence is real if it is likely. But within the first of the best it always is, and beyond the second never."""
 UNCALIBRATED_SHARE = 0.4
 """Without a confidence, it is real if it is within this share of the way from the best down to the near misses."""

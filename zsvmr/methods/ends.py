@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from zsvmr.language.states import find_change
 from zsvmr.methods.base import Candidate
 from zsvmr.methods.cells import Cells
 from zsvmr.methods.second_look import on_screen
@@ -18,25 +19,32 @@ CLEAR_CHANGE = 4.0
 
 
 def settle_ends(cells: Cells, candidate: Candidate, footage: Footage, rounds: int) -> Candidate:
-    """Rest each end on the nearest cut on its way out, or else bisect it `rounds` times."""
-    moved = {}
+    """Rest each end on the nearest cut on its way out, or else bisect it `rounds` times.
+
+    In a change of state, the picture changes most in the middle of the event, so only a sure cut moves an end.
+    """
+    moved, is_change = {}, any(find_change(step.text) for step in candidate.steps)
     for end, inward in (candidate.span.start, -1), (candidate.span.end, 0):
         border = int(np.searchsorted(cells.times, end)) % len(cells)
         if border and not cells.is_gap[border]:
-            moved[end] = _cut(cells, border, footage, inward) or _bisected(cells, border, footage, rounds) or end
+            moved[end] = (
+                _cut(cells, border, footage, inward, SURE_CUT if is_change else FAINT_CUT)
+                or _bisected(cells, border, footage, rounds * (not is_change))
+                or end
+            )
     span = Span(*(moved.get(end, end) for end in (candidate.span.start, candidate.span.end)))
     steps = (replace(s, start=moved.get(s.start, s.start), end=moved.get(s.end, s.end)) for s in candidate.steps)
     return replace(candidate, span=span, steps=tuple(steps)) if span.length > 0 else candidate
 
 
-def _cut(cells: Cells, border: int, footage: Footage, which: int) -> float | None:
+def _cut(cells: Cells, border: int, footage: Footage, which: int, least: float) -> float | None:
     if cells.changes[border] < MAYBE_CUT:
         return None
     cuts = footage.cuts(Span(float(cells.times[border - 1]), float(cells.times[border])))
     if sure := [cut.time for cut in cuts if cut.score >= SURE_CUT]:
         return sure[which]
     best = max(cuts, key=lambda cut: cut.score, default=None)
-    return best.time if best and best.score >= FAINT_CUT and cells.cuts[border] > 0.5 else None
+    return best.time if best and best.score >= least and cells.cuts[border] > 0.5 else None
 
 
 def _bisected(cells: Cells, border: int, footage: Footage, rounds: int) -> float | None:

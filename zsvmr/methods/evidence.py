@@ -19,6 +19,8 @@ from zsvmr.moments import Scores, Step
 
 FAINT_BREVITY = 0.5
 """A change that frames show faintly is sought in longer spans, since it is less sure where it lies."""
+CLOSE_CALL = 1.5
+"""The curve is the better judge of where an event is, so its peak leads unless another is surer by these log-odds."""
 PAUSE_SECONDS = 4.0
 """Likely spans of one scene with no more than this between them are one occurrence."""
 
@@ -69,8 +71,12 @@ class Evidence:
     def priority(self) -> Scores:
         """The score of an occurrence that is found from each frame."""
         assert self.rule
-        calibration = self.scene.question.calibration
-        return self.signs @ np.array(calibration) if calibration else self.rule.smoothed
+        if not (calibration := self.scene.question.calibration):
+            return self.rule.smoothed
+        odds: Scores = self.signs @ np.array(calibration, float)
+        if odds[peak := self.rule.smoothed.argmax()] > odds.max() - CLOSE_CALL:
+            odds[peak] = np.nextafter(odds.max(), np.inf)
+        return odds
 
     @property
     def floor(self) -> float:
