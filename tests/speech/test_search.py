@@ -107,6 +107,7 @@ def test_a_library_is_searched_exactly_without_visiting_every_video(tmp_path, ca
     for number, cue in enumerate(LECTURE):
         write_srt(tmp_path / f"{number}.srt", (0, 3, cue[2]), (3, 6, LECTURE[number - 4][2]))
         write_video(tmp_path / f"{number}.mkv", [("grey", 6 + number)])
+    monkeypatch.setattr("zsvmr.search.SHORTLIST", 1)
     visited, ask = set(), Adaptive.__call__
     monkeypatch.setattr(Adaptive, "__call__", lambda *args: visited.add(args[2].extent) or ask(*args))
     queries = "interest rates", '"any questions"', "she talks about sunlight", "energy is stored as sugar in the plant"
