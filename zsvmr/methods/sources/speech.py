@@ -40,6 +40,8 @@ SIGHT, MOST_SIGHT = -0.25, -1.5
 """Log-odds of a passage for each unit by which a sentence with no cue describes a sight, and at most."""
 SPOKEN = -3.0
 """What "says" or "explains" adds to the log-odds of a sight."""
+LEAST_SIGHT = -2.5
+"""The log of the most that a picture is doubted. A clear one thus stays ahead of speech that is plainly beside it."""
 TALKATIVE = 0.25
 """The share of a video that must be speech for a subject to be left wholly to speech."""
 ABOVE_PICTURES, BELOW_PICTURES = 100.0, -20.0
@@ -60,7 +62,7 @@ class Speech:
         readings, found = _readings(speech, question, event, within), list[Candidate]()
         rows, inside = speech.rows, readings[0].is_within
         talk = float((rows["end"] - rows["start"])[inside].sum()) / max(TALKATIVE * within.length, ROUNDING)
-        visible = math.exp(min(talk, 1.0) * _sight(event, question))
+        visible = math.exp(min(talk, 1.0) * max(_sight(event, question), LEAST_SIGHT))
         for score, words in heapq.merge(*(each.proposals() for each in readings), key=lambda pair: -pair[0]):
             span = Span(max(words[0].start, within.start), min(words[-1].end, within.end))
             sureness = (
