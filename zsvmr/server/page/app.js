@@ -49,7 +49,7 @@ function fail(error) {
 function sayNothing(title, advice, notices = []) {
   const isFiltered = Object.keys(address.filters()).length > 0;
   const remedy = isFiltered ? ["Clear the filters", filters.unfilter] : address.view().all && !address.view().motion ? ["Show the nearest matches", () => address.change({ all: null })] : [];
-  say(title, notices.join("\n") || (isFiltered ? "Nothing passes the filters." : advice), remedy);
+  say(title, [isFiltered ? "Nothing passes the filters." : advice, ...notices].join("\n"), remedy);
 }
 
 function sayEmpty() {

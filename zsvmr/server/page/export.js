@@ -1,7 +1,7 @@
 // Exporting the selection, with its progress. Leaving the request ends the server's work.
 
 import { request } from "./api.js";
-import { $, count, emit, make, tell } from "./dom.js";
+import { $, count, emit, make } from "./dom.js";
 import * as selection from "./selection.js";
 
 const NAMES = {
@@ -13,7 +13,11 @@ const NAMES = {
 export let failures = new Map();
 let running = null;
 
-export const remark = (text) => tell($("remark"), text);
+export function remark(text) {
+  $("remark").hidden = !text;
+  $("remark").firstElementChild.textContent = text;
+}
+
 export const offer = (formats) => $("format").replaceChildren(...formats.map((value) => make("option", { value }, NAMES[value] ?? value)));
 
 function showProgress(share) {
@@ -63,5 +67,6 @@ export async function start() {
 
 $("export").onsubmit = (event) => (event.preventDefault(), start());
 $("save").addEventListener("click", (event) => event.detail > 1 && event.preventDefault()); // A short export ends between two clicks.
+$("remark").lastElementChild.onclick = () => remark("");
 $("cancel").onclick = () => running?.abort();
 addEventListener("beforeunload", (event) => running && event.preventDefault());
