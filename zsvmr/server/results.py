@@ -107,7 +107,7 @@ def _curves(service: Service, asked: FromPage) -> list[dict[str, Any]]:
 
 
 def _described(curve: Curve, points: int, offset: float = 0.0) -> dict[str, Any]:
-    words = {"text": curve.text or "the picture", "source": curve.source, "states": getattr(curve, "states", None)}
+    words = {"text": curve.text or "the picture", "source": curve.source, "states": curve.states}
     return words | _thinned(curve.times + offset, curve.scores, points)
 
 
