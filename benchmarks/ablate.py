@@ -1,39 +1,32 @@
 """Take each part out of `adaptive` in turn, and print mIoU on the core sets with the paired change in their mean.
 
-Usage: python -m benchmarks.ablate SETS [--refit]
-
-With --refit it also tunes the span weights, one at a time, on three quarters of the videos and tests on the rest.
-That shows how much of a gain from tuning would be overfitting.
+Usage: python -m benchmarks.ablate SETS
 """
 
 import argparse
 import json
-import zlib
-from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
 
 from zsvmr import Locator, Span
 from zsvmr.methods import Adaptive
+from zsvmr.methods.sources import SOURCES
+from zsvmr.methods.sources.change import ChangeOfState
+from zsvmr.methods.sources.movement import Movement
 from zsvmr.methods.spans import Weights
 
 SETS = ("charades_sentences", "charades_actions", "short_actions", "long")
-FOLDS = 4
 VARIANTS = {
     "whole method": Adaptive(),
     "no time words": Adaptive(parser="whole"),
-    "no contrast": Adaptive(contrast=False),
+    "no change of state": Adaptive(sources=tuple(each for each in SOURCES if not isinstance(each, ChangeOfState))),
+    "no movement": Adaptive(sources=tuple(each for each in SOURCES if not isinstance(each, Movement))),
     "no frames in between": Adaptive(fill=False),
     "no closer views": Adaptive(zoom=False),
-    "no bisected ends": Adaptive(sharpen=False),
-    "no change or cuts at ends": Adaptive(weights=Weights(change=0, cut=0, cut_inside=0, video_end=0)),
-    "no mean score": Adaptive(weights=Weights(mean=0)),
-    "no score left outside": Adaptive(weights=Weights(left_outside=0)),
-    "no length prior": Adaptive(weights=Weights(length=0)),
-    "no share of the video": Adaptive(weights=Weights(share=0)),
-    "no step": Adaptive(weights=Weights(step=0)),
-}
+    "no cuts or bisected ends": Adaptive(sharpen=False),
+    "fast": Adaptive("fast"),
+} | {f"no {term}": Adaptive(weights=Weights()._replace(**{term: 0})) for term in Weights._fields}
 
 
 class Labels:
@@ -62,31 +55,11 @@ class Labels:
         print(f"| {name} | {figures} | {mean:.1f} | {change:+.1f} ± {1.96 * error:.1f} |")
 
 
-def refit(labels: Labels) -> None:
-    """At --effort fast, which needs no new frames. Each weight may be halved or raised by half."""
-    method, usual = Adaptive(effort="fast"), Weights()
-    whole, tuned = labels.ious(method), np.zeros(len(labels.rows))
-    tries = {
-        (field.name, value): labels.ious(replace(method, weights=replace(usual, **{field.name: value})))
-        for field in fields(usual)
-        for value in (getattr(usual, field.name) * factor for factor in (1, 0.5, 1.5))
-    }
-    folds = np.array([zlib.crc32(video.encode()) % FOLDS for video in labels.videos])
-    for fold in range(FOLDS):
-        ranked = sorted(tries, key=lambda key: (labels.shares * tries[key])[folds != fold].sum())
-        tuned[folds == fold] = labels.ious(replace(method, weights=Weights(**dict(ranked))))[folds == fold]
-    labels.show("fast, as shipped", whole, whole)
-    labels.show("fast, retuned out of fold", tuned, whole)
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path)
-    parser.add_argument("--refit", action="store_true")
     options = parser.parse_args()
     labelled = Labels(options.sets)
     results = {name: labelled.ious(method) for name, method in VARIANTS.items()}
     for variant, result in results.items():
         labelled.show(variant, result, results["whole method"])
-    if options.refit:
-        refit(labelled)

@@ -7,7 +7,9 @@ into CALIBRATIONS in zsvmr/methods/confidence.py. The figures are of the proposa
 """
 
 import json
+import math
 import random
+import re
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -28,6 +30,7 @@ SHARES = {
     **{"presence": 3, "repeats": 1, "long": 1.6, "charades_sentences": 1.5, "charades_actions": 0.5},
     **{"other Charades videos": 0.3, "short_actions": 0.3, "direction": 0.5},
     **{"cameras": 0.6, "empty minutes": 0.3, "lectures": 0.1},
+    **{"things in reels": 1, "things in rooms": 0.4, "things on cameras": 0.4},
 }
 """Each set's weight in the fit."""
 FOLDS = [
@@ -41,6 +44,13 @@ FOLDS = [
     "lectures/",
 ]
 """The videos that have one of these in their path are left out together."""
+THINGS = (
+    "dog cat horse bird fish baby car truck bus train plane boat bike motorcycle guitar piano phone laptop cake pizza "
+    "beach stage kitchen football basketball microphone rocket tiger elephant monkey fire river mountain doll gun"
+).split()
+"""Users often type a word or two, and the sets do not. These are taken to be where a clip's caption names them."""
+NEVER_INDOORS = "horse cow bear car bus boat rocket elephant beach forest crowd fire flood snake bicycle ladder".split()
+VISITORS = "a man", "someone", "person", "a person walking", "somebody is there"
 ENOUGH_IOU, SURE = 0.3, 0.8
 
 
@@ -72,10 +82,35 @@ def cases(sets: Path, negatives: Path) -> Iterator[Case]:
     for row, other in list(zip(rows["long"], rows["long"][60:] + rows["long"][:60], strict=True))[::2]:
         yield Case("long", (row["video"],), other["query"], [])
     visits = {row["video"]: row["windows"] for row in rows["cameras"] if row["kind"] == "visit"}
+    for video, windows in visits.items():
+        yield from (Case("things on cameras", (video,), query, windows) for query in VISITORS)
+        yield from (Case("things on cameras", (video,), with_article(thing), []) for thing in NEVER_INDOORS)
+    for number, video in enumerate(videos):
+        yield from (
+            Case("things in rooms", (video,), with_article(thing), []) for thing in NEVER_INDOORS[number % 4 :: 4]
+        )
+        yield Case("things in rooms", (video,), "a person", [[0, math.inf]])
+    yield from things_in_reels([*rows["long"], *rows["presence"]])
     for row in (row for row in rows["cameras"] if row["windows"]):
         for minute, path in enumerate(sorted((sets / row["video"]).with_suffix("").glob("*.mp4"))):
             if not any(Span(*each).overlap(Span(60 * minute - 2, 60 * minute + 62)) for each in visits[row["video"]]):
                 yield Case("empty minutes", (str(path.relative_to(sets)),), row["query"], [])
+
+
+def with_article(thing: str) -> str:
+    return f"a{'n' * (thing[0] in 'aeiou')} {thing}"
+
+
+def things_in_reels(rows: list[dict]) -> Iterator[Case]:
+    """Each thing that a reel's captions name, and as many that they do not."""
+    for video in sorted({row["video"] for row in rows}):
+        own = [(re.findall(r"\w+", row["query"]), row["windows"]) for row in rows if row["video"] == video]
+        windows = {
+            thing: [w for words, some in own if {thing, f"{thing}s"} & {*words} for w in some] for thing in THINGS
+        }
+        named = [thing for thing in THINGS if windows[thing]]
+        others = random.Random(video).sample([thing for thing in THINGS if not windows[thing]], len(named) + 1)
+        yield from (Case("things in reels", (video,), with_article(thing), windows[thing]) for thing in named + others)
 
 
 def measure(locator: Locator, sets: Path, listed: list[Case]) -> list[Examples]:

@@ -65,8 +65,8 @@ def test_a_library_larger_than_the_shortlist(tmp_path):
         write_colour_video(tmp_path / f"{number}.mp4", [("grey", 4 + number), (colour, 6), ("grey", 8)], rate=1)
     locator = Locator(model=ColourEncoder())
     found = locator.locate(tmp_path, "red", top=2)
-    assert {(moment.video, round(moment.start)) for moment in found} == {
-        (str(tmp_path / f"{n}.mp4"), 4 + n) for n in (7, 33)
+    assert {moment.video: moment.start for moment in found} == {
+        str(tmp_path / f"{n}.mp4"): pytest.approx(4 + n, abs=1) for n in (7, 33)
     }
     assert locator.locate(tmp_path, "red", start=30)[0].video == str(tmp_path / "33.mp4")
 

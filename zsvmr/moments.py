@@ -202,8 +202,10 @@ class Footage(Protocol):
     What only real pictures can give has a default that gives nothing.
     """
 
-    @property
-    def duration(self) -> float: ...
+    if TYPE_CHECKING:  # Footage may have this as a field.
+
+        @property
+        def duration(self) -> float: ...
 
     def scan(self, gap: float) -> Timeline:
         """Frames over the whole length, at most `gap` seconds apart wherever the video has frames."""

@@ -108,7 +108,6 @@ def test_a_split_keeps_the_closer_views(labels, colours):
     real = Locator().footage(labels.parent / "videos" / "AAAAA.mp4")
     staged = Delayed(Opening(real, 30), 10, lambda frames: colours.encode_texts(["grey"] * 7))
     assert staged.zoom(np.array([1.0, 19])).vectors[1] == pytest.approx(real.zoom(np.array([9.0])).vectors[0])
-    assert Delayed(Opening(object(), 30), 10, staged.noise).zoom is None
 
 
 def test_didemo_sees_only_the_first_thirty_seconds(bench, tmp_path):

@@ -22,7 +22,7 @@ from zsvmr.language.states import find_change, is_action
         ("she fills a glass with milk", "an empty glass", "a full glass"),
         ("she takes her coat off", "a person wearing her coat", "a person without her coat"),
         ("a plane takes off", "a plane on the ground", "a plane flying in the air"),
-        ("a courier leaves a package", "a courier holding a package", "a courier with empty hands"),
+        ("a courier leaves a package", "a courier holding a package", "a courier"),
         ("the sky goes from blue to red", "the sky blue", "the sky red"),
     ],
 )

@@ -158,8 +158,8 @@ CLASSES = (
     ),
     VerbClass("{what} lowered", "{what} raised high", forms("raise hoist"), forms("lower"), FAINT),
     VerbClass(
-        "{who} with empty hands",
-        "{who} holding {what}",
+        "{who}",
+        "{who} holding {what}|{who} carrying {what}",
         rf"{forms('pick')}@ up|{forms('take')}(?! (?:an? |some )?(?:pictures?|photos?|selfies?|part|turns|place|care"
         rf"|shower|bath|nap|look|break|walk|step|bite|sip|drink)\b)(?: out| down)?"
         rf"|{forms('grab lift fetch snatch steal catch retrieve collect receive remove')}|{forms('pull get')}@ out",

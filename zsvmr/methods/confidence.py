@@ -11,12 +11,12 @@ class Calibration(NamedTuple):
     plain_match: Any = 0.0
     rival: Any = 0.0
     nothing_there: Any = 0.0
-    words: Any = 0.0
     others: Any = 0.0
     below_best: Any = 0.0
     below_peak: Any = 0.0
     scenes: Any = 0.0
     fixed: Any = 0.0
+    words: Any = 0.0
     usual: Any = 0.0
     rise: Any = 0.0
     step: Any = 0.0
@@ -25,21 +25,21 @@ class Calibration(NamedTuple):
 
 CALIBRATIONS = {
     "5a8707c3cc24a039": Calibration(
-        bias=3.85,
-        match=15.8,
-        plain_match=20.5,
-        rival=-35.3,
-        nothing_there=-77.0,
+        bias=0.72,
+        match=11.7,
+        plain_match=31.1,
+        rival=-37.6,
+        nothing_there=-102.0,
+        others=-14.8,
+        below_best=0.189,
+        below_peak=0.498,
+        scenes=-2.69,
+        fixed=-2.25,
         words=-1.78,
-        others=-7.99,
-        below_best=0.329,
-        below_peak=0.551,
-        scenes=-2.59,
-        fixed=-4.8,
-        usual=-1.61,
-        rise=23.7,
-        step=0.526,
-        step_expected=-0.989,
-    ),
+        usual=-0.968,
+        rise=33.6,
+        step=0.645,
+        step_expected=-1.6,
+    )
 }
 """By model identity: timm/ViT-B-16-SigLIP2, fitted by benchmarks/calibrate.py."""

@@ -17,7 +17,7 @@ from zsvmr.methods.sources import Scene, Source
 from zsvmr.methods.spans import SpanRule, Weights
 from zsvmr.moments import Scores, Step
 
-FAINT_BREVITY = 0.5
+FAINT_BREVITY = 0.7
 """A change that frames show faintly is sought in longer spans, since it is less sure where it lies."""
 CLOSE_CALL = 1.5
 """The curve is the better judge of where an event is, so its peak leads unless another is surer by these log-odds."""

@@ -22,7 +22,7 @@ USUAL_FRAMES, USUAL_SAMPLE = 1800, 63
 """The usual picture is the median of a sample of each stretch of this many frames."""
 FIXED, IS_USUAL = (0.93, 0.98), 0.98
 """A view counts as fixed as the median cosine to its usual picture rises through the first range."""
-RISE, STEP, BELOW_PEAK, BELOW_BEST = (-0.02, 0.06), (-2.0, 6.0), -4.0, -6.0
+RISE, STEP, BELOW_PEAK, BELOW_BEST = (-0.02, 0.06), (-2.0, 6.0), -4.0, -12.0
 MOST_SCENES, MOST_WORDS = 100, 5
 """Beyond these limits, more of a sign says no more."""
 
@@ -41,12 +41,13 @@ def signs(question: Question, text: str, cells: Cells, peaks: Scores, step: Scor
     near = np.clip(np.arange(len(cells))[:, None] + np.arange(-PLAY, PLAY + 1), 0, len(cells) - 1)
     highest_near = np.where(cells.shots[near] == cells.shots[:, None], peaks[near], -np.inf).max(axis=1)
     found = Calibration(
-        *(1.0, match, plain_match, rival, nothing_there, _words(text)),
+        *(1.0, match, plain_match, rival, nothing_there),
         others=unlike @ match / (unlike.sum() + PRIOR_FRAMES),
         below_best=unlike * np.maximum(peaks - peaks.max(), BELOW_BEST),
         below_peak=np.maximum(peaks - highest_near, BELOW_PEAK),
         scenes=(1 - fixed) * _scenes((1 + cells.new_scenes.sum()) * (question.seconds or extent) / extent),
         fixed=fixed,
+        words=fixed * _words(text),
         usual=fixed * (like_usual > IS_USUAL),
         rise=fixed * np.clip(match - usual_match, *RISE),
         step=fixed * np.clip(step, *STEP),
@@ -58,9 +59,11 @@ def signs(question: Question, text: str, cells: Cells, peaks: Scores, step: Scor
 def estimate(question: Question, text: str, best: Vectors, typical: Vectors, videos: int) -> Scores:
     """About the best log-odds in some stretches of a library, from the `best` and a `typical` frame of each."""
     change, weights = find_change(text), np.array(question.calibration)
-    common = Calibration(1.0, *_of_frames(question, text, best))._replace(words=_words(text))
+    common = Calibration(1.0, *_of_frames(question, text, best))
     edited = common._replace(scenes=_scenes(videos))
-    fixed = common._replace(fixed=1, rise=RISE[1], step=STEP[1] * bool(change), step_expected=bool(change))
+    fixed = common._replace(
+        fixed=1, words=_words(text), rise=RISE[1], step=STEP[1] * bool(change), step_expected=bool(change)
+    )
     as_edited, as_fixed = (weights @ np.array(np.broadcast_arrays(*each)) for each in (edited, fixed))
     return np.asarray(np.maximum(as_edited, np.where(np.einsum("ij,ij->i", best, typical) > UNLIKE, as_fixed, -np.inf)))
 
@@ -94,5 +97,5 @@ def _scenes(count: float) -> float:
 
 
 def _words(text: str) -> float:
-    """A word or two match less closely than a caption does, even where they are true."""
+    """Where little else changes, a word or two need a weaker match than a caption does."""
     return float(np.log(np.clip(len(text.split()), 1, MOST_WORDS)))

@@ -20,8 +20,8 @@ PLAY, REACH, SPANS = 14, 1800, 128
 """Frames that an end may lie from the hill's end; the most that a hill has on a side; spans that are compared."""
 NOISIEST, TALLEST = 1.6, 12.0
 """A curve whose usual step from frame to frame, or whose peak, is larger than this in nats is scaled down to it."""
-HILL_LEVEL = 0.55
-"""A hill is the stretch around a peak that lies most above this share of its height."""
+HILL_LEVEL, UNRELATED_LEVEL = 0.55, 0.25
+"""A hill is what lies most above the first share of a peak's height, short of scenes below the other."""
 CLEAREST = 12.0
 """A peak this many deviations above the curve's median is as clear as any."""
 LONG_SHOT_SECONDS, STANDS_OUT, LEAST_RISE = 40.0, 0.5, 1.5
@@ -106,7 +106,9 @@ class SpanRule:
     def terms(self, peak: int) -> tuple[Scores, Indices, Indices]:
         """A row of the terms in `Weights` for each span around a peak, with its first frame and the one after it."""
         cells, (low, high) = self.cells, self._open_around(peak, REACH)
-        gains = (self._levels(low, high, peak) - HILL_LEVEL) * cells.seconds[low:high]
+        levels, is_new = self._levels(low, high, peak), cells.new_scenes[low : high + 1] > 0.5
+        is_unrelated = (levels < UNRELATED_LEVEL) & (is_new[:-1] | is_new[1:])
+        gains = np.where(is_unrelated, -np.inf, levels - HILL_LEVEL) * cells.seconds[low:high]
         foot = peak - int(gains[peak - low :: -1].cumsum().argmax())
         end = peak + 1 + int(gains[peak - low :].cumsum().argmax())
         low, high = max(low, foot - PLAY), min(high, end + PLAY)

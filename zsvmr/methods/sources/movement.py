@@ -7,7 +7,7 @@ from zsvmr.language.states import is_action
 from zsvmr.methods.base import Curve
 from zsvmr.methods.sources.base import Scene, Source
 
-NATS = 2.5
+NATS = 3.2
 """For each factor of e by which a frame changes less than `ENOUGH`."""
 NOISE, ENOUGH = 0.01, 0.04
 """Changes from frame to frame, in 1 - cosine: of a still scene, and of any real movement. More is no more evidence."""
