@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,15 @@ from zsvmr.calibrations import find_calibration
 from zsvmr.clock import format_time
 from zsvmr.encoders import DEFAULT_MODEL, Encoder, open_encoder
 from zsvmr.encoders.base import Contrasting
-from zsvmr.encoders.queries import Picture, TextVectors
+from zsvmr.encoders.queries import Picture, PictureVectors, TextVectors
 from zsvmr.errors import InputError, VideoError
+from zsvmr.exclusion import is_excluded, not_excluded
+from zsvmr.filters import Sieve, sifted
 from zsvmr.folders import store_folder
 from zsvmr.frames import Fit, Frame
 from zsvmr.language import PARSERS, check_query
 from zsvmr.language.every import take_every
+from zsvmr.language.lengths import take_lengths
 from zsvmr.language.query import Query
 from zsvmr.methods import METHODS, Adaptive, Method
 from zsvmr.methods.base import Answer, Curve, Question, log_odds
@@ -79,7 +83,7 @@ class Locator:
             device,
             os.fspath(whisper),
         )
-        self._embed = TextVectors(model)
+        self._embed, self._see = TextVectors(model), PictureVectors(model)
         self._latest: Library | None = None
 
     def using(self, method: str | Method) -> "Locator":
@@ -120,6 +124,7 @@ class Locator:
                         not request.phrase,
                         request.motion,
                         request.listens,
+                        request.exclude,
                     )
                 ) not in opened:
                     opened[key] = self.library(paths, on_error=on_error, request=request)
@@ -129,6 +134,8 @@ class Locator:
     def run(self, library: Library, request: Request) -> Result:
         """The search behind every interface."""
         self.check(request)
+        if request.exclude:
+            library = library.only(each for each in library.videos if not is_excluded(each.path, request.exclude))
         if not len(library) and (library.selection.videos or not library.selection.found):
             return Result([], 0)
         with collecting() as notices:
@@ -144,15 +151,20 @@ class Locator:
         request, curves = self._read_wishes(request), tuple[Curve, ...]()
         top = request.top or (sys.maxsize - MAX_TOP if request.all else USUAL_TOP)
         if request.motion:
-            found = movement(scope, request)[: top + MAX_TOP * request.all]
+            found = [pair for pair in movement(scope, request) if request.allows(pair[1].span)]
+            found = found[: top + MAX_TOP * request.all]
             shown = found[:top]
         else:
             question = self.question(request, top + MAX_TOP * (request.min_confidence is not None))
             question = replace(question, every=request.all, seconds=scope.seconds(request.within))
             question = self._listening(question, request, lambda: any(each.spoken for each in scope.library.footage))
-            ranking = Ranking(self.method, question, scope.recordings, scope)
-            found = parted_at_gaps(ranking.best(), scope.recordings)[: question.top]
-            shown, curves = ranking.finished(found[:top]), ranking.answers[found[0][0]].curves if found else ()
+            if request.is_sifted:
+                found, first = sifted(self.method, question, request, scope.recordings, scope)
+                shown, curves = found[:top], first.curves if first else ()
+            else:
+                ranking = Ranking(self.method, question, scope.recordings, scope)
+                found = parted_at_gaps(ranking.best(), scope.recordings)[: question.top]
+                shown, curves = ranking.finished(found[:top]), ranking.answers[found[0][0]].curves if found else ()
         if more := max(0, len(found) - top):
             count = f"{more:,} or more" if more == MAX_TOP else str(more)
             sure = "" if request.motion else f" with a confidence of {request.min_confidence:g} or more"
@@ -177,7 +189,8 @@ class Locator:
         Given a `request`, it indexes and holds only what that needs.
         """
         within, period = (request.within, request.period) if request else (ALL_TIME, None)
-        videos = self.indexer.files.identify(_listed(paths), on_error or reraise, read=index, period=period)
+        identify = partial(self.indexer.files.identify, _listed(paths), read=index, period=period)
+        videos = not_excluded(identify, request.exclude if request else (), on_error or reraise)
         selection, sampling = Selection(videos, within, period), None if request and request.motion else self.method
         if request and not as_meant(request, selection).period:
             selection = Selection(videos, within)
@@ -202,15 +215,17 @@ class Locator:
         """Refuse what this method and model cannot answer, before any video is indexed."""
         if request.motion:
             return
-        for picture in request.like:
-            picture.fitted(Fit(1, 1))
+        for picture in request.like + request.unlike:
+            picture.fitted(Fit(2, 2))
+        if request.is_steered and not self.method.can_steer:
+            raise InputError(f"method {self.method.name} takes neither not nor unlike, nor like together with words")
         if request.in_ == "speech" and not self.method.hears:
             raise InputError(f"method {self.method.name} does not search speech")
         if request.like and not self.method.reads_pictures:
             raise InputError(f"method {self.method.name} reads words, and cannot search with a picture")
-        if (request.all or request.min_confidence is not None) and not (request.sentence and self.calibration):
-            what = f"{self.method.name} with {self.encoder.name}" if request.sentence else "a picture"
-            advice = "; `zsvmr calibrate` fits one" * bool(request.sentence and self.method.can_calibrate)
+        if (request.all or request.min_confidence is not None) and not self.calibration:
+            what = f"{self.method.name} with {self.encoder.name}"
+            advice = "; `zsvmr calibrate` fits one" * self.method.can_calibrate
             option = "all" if request.all else "min-confidence"
             raise InputError(f"{option} cannot be used: confidence is not calibrated for {what}{advice}")
 
@@ -251,11 +266,15 @@ class Locator:
         with open_video(Path(path), self.decoder, track) as reader:
             return [frame for frame in reader.at(times, fit=fit) if frame]
 
-    def answer(self, footage: Footage, query: str | Picture, *, top: int = 5) -> Answer:
+    def answer(self, footage: Footage, query: str | Picture | None, *, top: int = 5, **options: Any) -> Answer:
         """The method's candidates for one video, with the trace of how it found them."""
-        self.check(request := Request.of(query, top=top, clock_words=has_clock(footage)))
-        question = self._listening(self.question(request, top), request, lambda: bool(footage.speech()))
+        self.check(request := Request.of(query, top=top, clock_words=has_clock(footage), **options))
+        question = self.question(request, MAX_TOP if request.is_sifted else top)
+        question = self._listening(question, request, lambda: bool(footage.speech()))
         found = answer(self.method, question, footage, look=True)
+        if request.is_sifted:
+            passed = map(partial(Sieve(self.method, question, request).passed, footage), found.candidates)
+            return replace(found, candidates=tuple(islice(filter(None, passed), top)))
         return replace(found, candidates=tuple(finish(self.method, question, footage, found.candidates)))
 
     def prepare(self, texts: Iterable[str]) -> None:
@@ -290,15 +309,18 @@ class Locator:
         """The request as the method gets it, for pictures alone."""
         encoder, least = self.encoder, log_odds(request.min_confidence or 0)
         question = Question(Query.whole(""), self._embed, top, within=request.within, least_score=least)
-        if request.like:
-            question = replace(
-                question, like=encoder.encode_frames([each.fitted(encoder.fit) for each in request.like])
-            )
+        like = self._see(request.like)
+        question = replace(question, wrong=self._see(request.unlike), unwanted=request.not_)
+        if request.happening or request.not_:
+            contrast = encoder.contrast() if self.method.can_calibrate and isinstance(encoder, Contrasting) else None
+            question = replace(question, contrast=contrast)
         if request.happening:
             query = _parse(self.method.parser, check_query(request.happening))
-            contrast = encoder.contrast() if self.method.can_calibrate and isinstance(encoder, Contrasting) else None
-            question = replace(question, query=query, contrast=contrast, calibration=self.calibration)
-        return question
+            for part in query.unmet:
+                notify("query", f"{part!r} cannot be checked, so the answers may not have it and are less certain")
+            return replace(question, query=query, right=like, calibration=self.calibration)
+        is_judged = request.all or request.min_confidence is not None
+        return replace(question, like=like, calibration=self.calibration if is_judged else None)
 
 
 def locate(
@@ -311,7 +333,7 @@ def locate(
 
 @lru_cache(maxsize=2048)
 def _parse(parser: str, text: str) -> Query:
-    return PARSERS[parser](take_every(text)[0])
+    return PARSERS[parser](take_every(take_lengths(text)[0])[0])
 
 
 def _method(method: str | Method, effort: str | None) -> Method:

@@ -1,12 +1,14 @@
 """`zsvmr explain`."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
 from zsvmr.cli.console import reporting
-from zsvmr.cli.options import build_locator, search_options
+from zsvmr.cli.options import build_locator, search_options, steering_options
+from zsvmr.request import Request
 
 
 @click.command("explain")
@@ -20,6 +22,7 @@ from zsvmr.cli.options import build_locator, search_options
     help="The picture: a .png, .jpg, .svg or .pdf file.",
 )
 @click.option("--top", default=5, show_default=True, help="Moments to mark.")
+@steering_options
 @search_options
 def command(video: Path, query: str, output: Path, top: int, **settings: Any) -> None:
     """Draw why an answer was given.
@@ -28,5 +31,6 @@ def command(video: Path, query: str, output: Path, top: int, **settings: Any) ->
     """
     from zsvmr.explain import explain
 
+    options = {each.name: settings.pop(each.name) for each in fields(Request) if each.name in settings}
     with reporting() as progress:
-        explain(build_locator(settings, progress), video, query, output, top=top)
+        explain(build_locator(settings, progress), video, query, output, top=top, **options)

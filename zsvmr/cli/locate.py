@@ -36,8 +36,9 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
     """Find when something happens, in files or folders.
 
     Videos that are not indexed yet are indexed first. With --queries, --image or --motion, every argument is a path.
+    With --like, the query may be left out.
     """
-    paths, batches = read_arguments(arguments, queries, image, settings["motion"])
+    paths, batches = read_arguments(arguments, queries, image, settings["motion"], bool(settings["like"]))
     options = {each.name: settings.pop(each.name) for each in fields(Request) if each.name in settings}
     failed = found = asked_any = False
 
@@ -63,7 +64,7 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
                         print_json([replace(moment, id=asked.id) for moment in result.moments])
                     else:
                         many = asked.video is not None or len(paths) > 1 or paths[0].is_dir()
-                        print_table(asked.query or "motion", result, many_videos=many)
+                        print_table(asked.query or search(asked)[1].name, result, many_videos=many)
     if queries not in (None, "-") and not asked_any:
         raise InputError(f"{queries}: no queries in this file")
     if failed or (asked_any and not found):
@@ -71,7 +72,7 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
 
 
 def read_arguments(
-    arguments: tuple[str, ...], queries: str | None, image: str | None, motion: bool
+    arguments: tuple[str, ...], queries: str | None, image: str | None, motion: bool, has_example: bool = False
 ) -> tuple[list[Path], Iterable[list[Asked | InputError]]]:
     """The paths to search, and what to look for."""
     paths = [Path(argument) for argument in arguments]
@@ -85,7 +86,7 @@ def read_arguments(
         raise click.UsageError(f"--motion takes no query, and {arguments[-1]!r} is not a path")
     if queries is not None:
         return paths, read_queries(queries, need_video=not paths)
-    if image is not None or motion:
+    if image is not None or motion or (has_example and (len(paths) < 2 or _is_searchable(arguments[-1]))):
         if not paths:
             raise click.UsageError("give a video or a folder to search")
         return paths, [[Asked(image)]]
@@ -94,6 +95,11 @@ def read_arguments(
     if _is_video_file(arguments[-1]):
         raise click.UsageError(f"the last argument must be the query, but {arguments[-1]} is a video")
     return paths[:-1], [[Asked(arguments[-1])]]
+
+
+def _is_searchable(argument: str) -> bool:
+    """Whether it is a path and no query. A folder with a bare word for its name needs a slash."""
+    return _is_video_file(argument) or (os.path.exists(argument) and not argument.replace(" ", "").isalpha())
 
 
 def _is_video_file(argument: str) -> bool:

@@ -61,7 +61,20 @@ def _constant_option(method: str, field: "Field[Any]") -> Callable[[Any], Any]:
     return click.option(f"--{flag}", field.name, type=kind, help=text)
 
 
+EXAMPLE = "FILE[@TIME]"
+steering_options = together(
+    click.option("--not", "not_", metavar="TEXT", multiple=True, help="What must not be seen. May be repeated."),
+    click.option(
+        "--like", metavar=EXAMPLE, multiple=True, help="A right picture or frame; add #X,Y,W,H for a part of it."
+    ),
+    click.option("--unlike", metavar=EXAMPLE, multiple=True, help="A wrong one. Both may be repeated."),
+    click.option("--min-length", type=Time(), help="Leave out shorter moments."),
+    click.option("--max-length", type=Time(), help="Leave out longer moments."),
+    click.option("--shots", is_flag=True, help="Widen moments to whole shots, cut to the frame."),
+)
 request_options = together(
+    steering_options,
+    click.option("--exclude", metavar="GLOB", multiple=True, help="Leave out these files. May be repeated."),
     click.option(
         "--min-confidence", type=float, help="Leave out less certain moments (0 to 1). Exit 1 if none is left."
     ),

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
-from keyword import iskeyword
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +17,13 @@ from zsvmr.errors import InputError
 from zsvmr.notices import notify
 from zsvmr.records import Record, blaming
 from zsvmr.request import Request
+from zsvmr.request_options import read_options
 from zsvmr.table import COLUMNS, HEADER_WITHIN, Header, is_empty
 from zsvmr.textfile import read_lines, source_name
 
 BATCH = 64
 HEADING_WORDS = 2
-OPTIONS = ("since", "until", "motion", "region", "in")
+ADDING = "like", "unlike", "not_", "exclude"
 
 _OPENERS = ("a", "an", "the", "and", "or", "but", "then", "with", "he", "she", "it", "they", "his", "her", "their")
 """Words that begin a part of a sentence, and no heading."""
@@ -36,10 +36,11 @@ class Asked:
     video: Path | None = None
     id: str | int | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    """Fields of a `Request`, which take the place of those on the command line."""
+    """Fields of a `Request`, which take the place of those on the command line, or are `ADDING` to them."""
 
     def request(self, options: Mapping[str, Any], image: str | None = None) -> Request:
-        return Request.of(Picture(image) if image else self.query, **{**options, **self.options})
+        both = {name: (*options.get(name, ()), *self.options.get(name, ())) for name in ADDING}
+        return Request.of(Picture(image) if image else self.query, **{**options, **self.options, **both})
 
 
 def read_queries(path: str, *, need_video: bool) -> Iterator[list[Asked | InputError]]:
@@ -148,9 +149,9 @@ def _from_json(line: str) -> Record:
 def _asked(fields: Record, folder: Path, need_video: bool) -> Asked:
     """`fields` are all those of an object, or all the filled cells of a row. A relative `video` lies in `folder`."""
     query, video, label = fields.get("query"), fields.get("video"), fields.get("id")
-    options = {name + "_" * iskeyword(name): fields[name] for name in OPTIONS if fields.get(name) is not None}
-    if str(options.pop("motion", "")).lower() in ("true", "1", "yes"):
-        options, query = options | {"motion": True}, str(query) if query else None
+    options = read_options(fields, lambda example: example.picture(folder))
+    if options.get("motion") or (options.get("like") and not query):
+        query = str(query) if query else None
     elif not isinstance(query, str):
         raise InputError('"query" is missing, or is not text')
     if not isinstance(video, str | None) or video == "" or "\0" in (video or ""):

@@ -37,7 +37,7 @@ def command(arguments: tuple[str, ...], queries: str | None, once: bool, as_json
     """
     from zsvmr.watching.watch import POLL_SECONDS, Watch, Watched  # PyAV would slow `zsvmr --help`.
 
-    paths, batches = read_arguments(arguments, queries, None, settings["motion"])
+    paths, batches = read_arguments(arguments, queries, None, settings["motion"], bool(settings["like"]))
     options = {each.name: settings.pop(each.name) for each in fields(Request) if each.name in settings}
     wanted: dict[tuple[Any, ...], list[Watched]] = {}
     for asked in (asked for batch in batches for asked in batch):

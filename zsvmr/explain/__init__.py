@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from zsvmr.explain.picture import check_target, draw, save_picture
 from zsvmr.frames import Fit, Frame
@@ -17,15 +18,25 @@ FRAME_PIXELS = 320
 
 
 def explain(
-    locator: Locator, video: str | os.PathLike[str], query: str, target: str | os.PathLike[str], *, top: int = 5
+    locator: Locator,
+    video: str | os.PathLike[str],
+    query: str,
+    target: str | os.PathLike[str],
+    *,
+    top: int = 5,
+    **options: Any,
 ) -> Answer:
     """Search one video, or the best of its tracks, and draw the answer at `target`, in its suffix's format."""
     video, target = Path(video), Path(target)
     check_target(target, video)
-    locator.check(Request(query, top=top))
+    locator.check(Request(query, top=top, **options))
     library = locator.library(locator.footage(video).video.path)
-    track = next((moment.track for moment in locator.search(library, query, top=1)), None) if len(library) > 1 else None
-    answer = locator.answer(locator.footage(video, track), query, top=top)
+    track = (
+        next((moment.track for moment in locator.search(library, query, top=1, **options)), None)
+        if len(library) > 1
+        else None
+    )
+    answer = locator.answer(locator.footage(video, track), query, top=top, **options)
     with open_video(video, locator.decoder, track) as reader:
         scale = FRAME_PIXELS / max(reader.info.width, reader.info.height)
         fit = Fit(max(round(reader.info.width * scale), 2), max(round(reader.info.height * scale), 2))

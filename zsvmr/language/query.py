@@ -16,6 +16,12 @@ class Event:
     asked: bool = True
     ordinal: int | None = None
     place: Literal["start", "end"] | None = None
+    without: tuple[str, ...] = ()
+    """What must not be seen with it. `text` does not hold these words."""
+    choices: tuple[str, ...] = ()
+    """If `text` says "A or B", each of them worded so that it stands alone."""
+    as_typed: str | None = None
+    """Its words with the negation, if they may also be what somebody says."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,8 @@ class Query:
     text: str
     events: tuple[Event, ...]
     relations: tuple[Relation, ...] = ()
+    unmet: tuple[str, ...] = ()
+    """Parts of the sentence that ask for what cannot be checked, such as a camera move."""
 
     @classmethod
     def whole(cls, text: str) -> "Query":

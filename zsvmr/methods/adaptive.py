@@ -19,6 +19,7 @@ from zsvmr.methods.fusion import fuse
 from zsvmr.methods.second_look import fill_in, look_closer, worth_a_closer_view
 from zsvmr.methods.sources import SOURCES, Scene, Source
 from zsvmr.methods.spans import Weights
+from zsvmr.methods.steering import most_steering
 from zsvmr.moments import Footage, Scores, Timeline
 
 NEAR_MISSES = 12
@@ -47,6 +48,7 @@ class Adaptive(Method):
     name: ClassVar[str] = "adaptive"
     can_calibrate: ClassVar[bool] = True
     hears: ClassVar[bool] = True
+    can_steer: ClassVar[bool] = True
 
     effort: Literal["fast", "normal", "thorough"] = field(
         default="normal", metadata={"help": "fast takes no second look; thorough takes a longer one."}
@@ -79,7 +81,8 @@ class Adaptive(Method):
 
         query = question.query
         weakest = np.min([ceiling(event) for event in query.events], axis=0)
-        return np.asarray(weakest if query.is_plain else np.maximum(weakest, ceiling(Event(query.text))))
+        best = weakest if query.is_plain else np.maximum(weakest, ceiling(Event(query.text)))
+        return np.asarray(best + most_steering(question, library))
 
     def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
         query, scene = question.query, self.scene(question, timeline, footage)

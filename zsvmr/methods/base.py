@@ -35,7 +35,8 @@ from zsvmr.speech.match import Phrase
 class Question:
     """A request made ready for any number of videos.
 
-    `like` holds the vectors of its example pictures, and `seconds` is the length of all the footage in the search.
+    `like` holds the vectors of pictures that are searched for in place of words. `right` and `wrong` are those of
+    examples that steer the search, as the `unwanted` texts do. `seconds` is the length of all the footage in it.
     Candidates beyond the best `top`, or with a score below `least_score`, are of no interest, but a method gives its
     best one in any case. Without `second_look`, a method may ask for no frames beyond its first sample.
     `phrase` makes a text ready to be matched with speech, and is None if nothing is said in the footage.
@@ -55,6 +56,9 @@ class Question:
     """Whether each occurrence is wanted once, however long it lasts."""
     in_: Where = "all"
     phrase: Callable[[str], Phrase] | None = None
+    right: Vectors | None = None
+    wrong: Vectors | None = None
+    unwanted: tuple[str, ...] = ()
 
     def looks_in(self, source: SourceName, event: Event) -> bool:
         if source == "speech":
@@ -162,6 +166,8 @@ class Method:
     """Whether it takes a question's `contrast` and `calibration`, and so can give a confidence."""
     hears: ClassVar[bool] = False
     """Whether it searches what is said."""
+    can_steer: ClassVar[bool] = False
+    """Whether it heeds a question's `right`, `wrong` and `unwanted`."""
 
     @property
     def parser(self) -> str:

@@ -15,6 +15,7 @@ from zsvmr.methods.cells import Cells
 from zsvmr.methods.signs import signs
 from zsvmr.methods.sources import Scene, Source
 from zsvmr.methods.spans import SpanRule, Weights
+from zsvmr.methods.steering import steering
 from zsvmr.moments import Scores, Step
 
 FAINT_BREVITY = 0.7
@@ -37,7 +38,9 @@ class Evidence:
         if self._framed:
             change = find_change(event.text)
             brevity = 0.0 if change is None else 1.0 if change.clarity == PLAIN else FAINT_BREVITY
-            self.rule = SpanRule(scene.cells, np.sum([each.scores for each in self._framed], axis=0), weights, brevity)
+            self.steering = steering(event, scene)
+            scores = np.sum([each.scores for each in self._framed], axis=0) + self.steering
+            self.rule = SpanRule(scene.cells, scores, weights, brevity)
         self._seen: list[Candidate] = []
         self._proposing = self._propose()
 
@@ -73,7 +76,7 @@ class Evidence:
         assert self.rule
         if not (calibration := self.scene.question.calibration):
             return self.rule.smoothed
-        odds: Scores = self.signs @ np.array(calibration, float)
+        odds: Scores = self.signs @ np.array(calibration, float) + self.steering
         if odds[peak := self.rule.smoothed.argmax()] > odds.max() - CLOSE_CALL:
             odds[peak] = np.nextafter(odds.max(), np.inf)
         return odds

@@ -8,12 +8,13 @@ import numpy as np
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from zsvmr.clock import parse_time
 from zsvmr.errors import InputError
+from zsvmr.examples import Example
+from zsvmr.locator import Picture
 from zsvmr.methods.base import Curve
 from zsvmr.moments import Scores, Times
 from zsvmr.reach import scope_of
-from zsvmr.request import MAX_TOP, Request
+from zsvmr.request import MAX_TOP
 from zsvmr.server.library import describe, is_in, readable
 from zsvmr.server.search import Limited, Wanted, find
 from zsvmr.server.service import Json, Service, ServiceOf
@@ -36,14 +37,12 @@ class FromPage(Limited):
     folder: str | None = None
     video: str | None = None
 
-    def request(self, service: Service) -> Request:
-        if not self.like:
-            return super().request(service)
-        id, _, time = self.like.rpartition("@")
-        if not (place := service.item(id).at(parse_time(time))):
+    def picture(self, service: Service, example: Example) -> Picture:
+        """The page names an item, and a time on its clock."""
+        if not (place := service.item(example.file).at(example.time or 0.0)):
             raise InputError("the recording has no footage of that example")
         video, at = place
-        return Limited.request(self.model_copy(update={"like": video.fingerprint, "at": str(at)}), service)
+        return super().picture(service, example._replace(file=video.fingerprint, time=at))
 
     def narrow(self, service: Service, library: Library) -> Library:
         videos = [link.file for link in service.item(self.video, library).links] if self.video else library.videos
@@ -61,7 +60,9 @@ async def search(service: ServiceOf, asked: Annotated[FromPage, Query()]) -> Jso
 async def curves(service: ServiceOf, asked: Annotated[InVideo, Query()]) -> Json:
     """How well each frame of one video matches: a `text`, `source`, `times` and `scores` for each curve."""
     footage = service.footage(asked.video)
-    answer = await service.run_in(service.searchers, lambda: service.locator.answer(footage, asked.query(service)))
+    answer = await service.run_in(
+        service.searchers, lambda: service.locator.answer(footage, asked.q, **asked.options(service))
+    )
     return Json([_described(curve, CURVE_POINTS) for curve in answer.curves if len(curve.times)])
 
 

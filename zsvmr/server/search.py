@@ -2,17 +2,19 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import fields
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from zsvmr.clock import format_time, parse_time
-from zsvmr.errors import InputError, VideoError
+from zsvmr.clock import parse_time
+from zsvmr.errors import InputError
+from zsvmr.examples import Example
 from zsvmr.locator import Picture
 from zsvmr.moments import Moment, Where
 from zsvmr.request import Request, Result
+from zsvmr.request_options import read_options
 from zsvmr.server.library import readable
 from zsvmr.server.service import Json, Service, ServiceOf
 from zsvmr.server.watcher import Snapshot
@@ -27,19 +29,28 @@ class Wanted(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     q: str | None = Field(None, description="What happens, as a sentence.")
-    like: str | None = Field(None, description="In place of `q`: search with a frame of this video.")
-    at: str = Field("0", description="The time of that frame.")
+    like: list[str] = Field(
+        [], description="A right example: VIDEO@TIME, and #X,Y,W,H for a part. `q` may be left out."
+    )
+    at: str = Field("0", description="The time of an example that gives none.")
+    unlike: list[str] = Field([], description="A wrong example.")
+    not_: list[str] = Field([], alias="not", description="What must not be seen.")
 
-    def query(self, service: Service) -> str | Picture:
-        if self.q is not None and self.like is None:
-            return self.q
-        if self.q is not None or self.like is None:
+    def picture(self, service: Service, example: Example) -> Picture:
+        """A video of the library, by its name or id."""
+        video = service.footage(example.file).video
+        timed = example._replace(time=parse_time(self.at)) if example.time is None else example
+        return timed.frame_of(video.path, readable(video.path.name), video.track)
+
+    def options(self, service: Service) -> dict[str, Any]:
+        options = read_options(self.model_dump(by_alias=True), partial(self.picture, service))
+        if self.q is None and not (self.like or options.get("motion")):
             raise InputError("give either q, or like and at")
-        video, time = service.footage(self.like).video, parse_time(self.at)
-        path = video.path
-        if not (frames := service.locator.frames(path, [time], service.locator.encoder.fit, video.track)):
-            raise VideoError(path, f"the frame at {format_time(time)} is unreadable")
-        return Picture(f"{readable(path.name)} at {format_time(time)}", frames[0].pixels)
+        return options
+
+    def request(self, service: Service) -> Request:
+        options = self.options(service)
+        return Request((self.q or None) if self.like or options.get("motion") else self.q, **options)
 
 
 class Limited(Wanted):
@@ -53,14 +64,10 @@ class Limited(Wanted):
     until: str | None = Field(None, description="Up to this time on the wall clock.")
     motion: bool = Field(False, description="In place of `q`: find any movement.")
     region: str | None = Field(None, description="With `motion`: X,Y,W,H in fractions of the picture.")
-
-    def request(self, service: Service) -> Request:
-        start, end = (None if time is None else parse_time(time) for time in (self.start, self.end))
-        options = self.model_dump(include={each.name for each in fields(Request)} - {"like"}) | {
-            "start": start,
-            "end": end,
-        }
-        return Request.of(None if self.motion and not (self.q or self.like) else self.query(service), **options)
+    min_length: str | None = Field(None, description="Leave out shorter moments: seconds or h:mm:ss.")
+    max_length: str | None = Field(None, description="Leave out longer moments.")
+    shots: bool = Field(False, description="Widen moments to whole shots.")
+    exclude: list[str] = Field([], description="A pattern of files to leave out.")
 
 
 @router.get("/api/locate", response_model=list[Moment])

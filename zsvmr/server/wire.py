@@ -13,17 +13,29 @@ from zsvmr.moment_json import moment_from_json
 from zsvmr.notices import Notice
 from zsvmr.request import Request, Result
 
+EXAMPLES = "like", "unlike"
+
 
 def request_to_json(request: Request, fit: Fit) -> dict[str, Any]:
-    """Pictures travel as pixels, so that the server opens no file for them."""
-    like = [[str(each.name), b64encode(each.fitted(fit).tobytes()).decode()] for each in request.like]
-    return {each.name: getattr(request, each.name) for each in fields(request)} | {"like": like}
+    examples = {name: [_picture_to_json(each, fit) for each in getattr(request, name)] for name in EXAMPLES}
+    return {each.name: getattr(request, each.name) for each in fields(request)} | examples
 
 
 def request_from_json(sent: dict[str, Any], fit: Fit) -> Request:
-    shape = fit.height, fit.width, 3
-    like = (Picture(name, np.frombuffer(b64decode(pixels), np.uint8).reshape(shape)) for name, pixels in sent["like"])
-    return Request(**dict[str, Any](sent, like=tuple(like)))
+    examples = {name: tuple(_picture_from_json(each, fit) for each in sent.get(name, ())) for name in EXAMPLES}
+    return Request(**dict[str, Any](sent, **examples))
+
+
+def _picture_to_json(picture: Picture, fit: Fit) -> list[Any]:
+    """It travels as pixels, so that the server opens no file for it. A whole frame also says where it is from."""
+    video = str(picture.video.absolute()) if picture.video and not picture.region else None
+    return [str(picture.name), b64encode(picture.fitted(fit).tobytes()).decode(), video, picture.time, picture.track]
+
+
+def _picture_from_json(sent: list[Any], fit: Fit) -> Picture:
+    name, pixels, video, time, track = sent
+    shaped = np.frombuffer(b64decode(pixels), np.uint8).reshape(fit.height, fit.width, 3)
+    return Picture(name, shaped, video and Path(video), time, track=track)
 
 
 def result_to_json(result: Result) -> dict[str, Any]:
