@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from zsvmr.moments import Moment, Span, Step, Timeline
     from zsvmr.request import Request, Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Locator", "Moment", "Picture", "Request", "Result", "Span", "Step", "Timeline", "ZsvmrError", "locate"]
 
 

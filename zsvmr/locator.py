@@ -86,10 +86,10 @@ class Locator:
         self._embed, self._see = TextVectors(model), PictureVectors(model)
         self._latest: Library | None = None
 
-    def using(self, method: str | Method) -> "Locator":
-        """A locator with another method, and the same models and store."""
+    def using(self, method: str | Method, effort: str | None = None) -> "Locator":
+        """A locator with another method or effort, and the same models and store."""
         other = copy.copy(self)
-        other.method = _method(method, None)
+        other.method = _method(method, effort)
         return other
 
     def locate(

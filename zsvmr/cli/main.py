@@ -22,6 +22,7 @@ COMMANDS = (
     "explain",
     "export",
     "serve",
+    "mcp",
     "bench",
     "calibrate",
     "train",

@@ -1,0 +1,1 @@
+"""`zsvmr mcp`: the search as tools for an assistant, over the Model Context Protocol."""
