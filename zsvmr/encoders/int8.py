@@ -28,7 +28,7 @@ def linear(
 ) -> torch.Tensor:
     steps = torch.maximum(tokens.amax(-1, keepdim=True), -tokens.amin(-1, keepdim=True)).clamp_(min=1e-12).div_(127)
     # Converting truncates, so the extra half rounds. By way of int16 it is vectorised; straight to uint8 it is not.
-    levels = torch.addcmul(torch.tensor(ZERO + 0.5), tokens, steps.reciprocal()).to(torch.int16).to(torch.uint8)
+    levels = (tokens * steps.reciprocal()).add_(ZERO + 0.5).to(torch.int16).to(torch.uint8)
     offsets = torch.zeros(1, dtype=torch.long)
     sums: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
         levels.contiguous(), 1.0, ZERO, packed, scales, offsets, None, 1.0, 0, torch.float32, "none", [], ""
