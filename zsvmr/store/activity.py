@@ -48,7 +48,7 @@ class Activities:
             for video in first_copies(videos)
             for span in _lacking(video, wanted.get(video.fingerprint, ALL_TIME), known[video.fingerprint])
         ]
-        pool = ThreadPoolExecutor(2 * DECODERS)
+        pool = ThreadPoolExecutor(DECODERS)
         try:
             futures = {pool.submit(lambda job: len(self._measure(*job).times), job): job[0] for job in jobs}
             for done, future in enumerate(as_completed(futures), 1):

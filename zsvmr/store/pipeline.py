@@ -18,9 +18,10 @@ from zsvmr.errors import VideoError
 from zsvmr.frames import Fit, Pixels
 from zsvmr.moments import Span, Times, Vectors
 from zsvmr.store.scans import span_of
-from zsvmr.video import is_still, open_video
+from zsvmr.video import Stillness, open_video
 
-DECODERS = min(8, max(1, (os.cpu_count() or 1) // 2))
+DECODERS = min(12, os.cpu_count() or 1)
+"""Decoding is all the work on a still camera, and most of it beside a GPU. Otherwise they wait for the encoder."""
 WAITING_FRAMES = 32 * DECODERS
 
 
@@ -112,14 +113,11 @@ def _decode(job: ScanJob, fit: Fit) -> Iterator[_Item]:
     """Each part starts afresh, so that its vectors are the same whether or not the run was resumed there."""
     with open_video(job.path, job.reader, job.track, device=job.device) as reader:
         for part in job.parts:
-            reference: Pixels | None = None
+            stillness = Stillness()
             span = Span(span_of(part).start, min(span_of(part).end, job.duration))
             for frame in reader.scan(span, gap=job.gap, fit=fit, exact=job.exact):
-                if reference is not None and not job.exact and is_still(reference, frame.pixels):
-                    yield _Picture(job, frame.time, None)
-                else:
-                    reference = frame.pixels
-                    yield _Picture(job, frame.time, reference)
+                is_still = not job.exact and stillness.is_still(frame.pixels)
+                yield _Picture(job, frame.time, None if is_still else frame.pixels)
             yield _PartEnd(job, part, reader.unreadable)
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from zsvmr.errors import InputError
 from zsvmr.video.find import find_videos
 from zsvmr.video.reader import Reader, VideoInfo
-from zsvmr.video.still import is_still
+from zsvmr.video.still import Stillness
 
-__all__ = ["READERS", "Reader", "VideoInfo", "find_videos", "is_still", "open_video"]
+__all__ = ["READERS", "Reader", "Stillness", "VideoInfo", "find_videos", "open_video"]
 
 READERS = ("pyav", "decord")
 
