@@ -14,24 +14,26 @@ from tests.fakes import ColourEncoder, write_colour_video
 from zsvmr import Locator
 from zsvmr.errors import StoreError
 from zsvmr.store import upkeep
-from zsvmr.store.scans import new_pack_name
+from zsvmr.store.packs import new_pack_name
 
 DISK, VIDEOS = Path(sys.argv[1]), Path(sys.argv[2])
 STORE = DISK / "store"
 
 
 class Wide(ColourEncoder):
-    """Its vectors take about as much room as a real model's."""
+    """Its vectors take 4 kB each, and never repeat."""
 
     def encode_frames(self, frames):
-        return np.pad(super().encode_frames(frames), [(0, 0), (0, 1015)])
+        vectors = np.pad(super().encode_frames(frames), [(0, 0), (0, 4087)])
+        vectors[:, -1] = 1e-6 * np.arange(self.frames_encoded - len(frames), self.frames_encoded)
+        return vectors
 
     def encode_texts(self, texts):
-        return np.pad(super().encode_texts(texts), [(0, 0), (0, 1015)])
+        return np.pad(super().encode_texts(texts), [(0, 0), (0, 4087)])
 
 
 def locator():
-    return Locator(model=Wide(), store=STORE)
+    return Locator(model=Wide(), exact=True, store=STORE)
 
 
 def fill(path):
@@ -52,17 +54,17 @@ def full():
     check_answer()
     upkeep.prune(STORE)
     assert upkeep.describe(STORE).videos == 1 and shutil.disk_usage(DISK).free > 100_000
-    assert len(list(STORE.glob("*.f32"))) == 1 and locator().index(VIDEOS).unchanged
+    assert len(list(STORE.glob("*.i8"))) == 1 and locator().index(VIDEOS).unchanged
     check_answer()
     fill(DISK / "more")
     upkeep.clear(STORE)
-    assert upkeep.describe(STORE).videos == 0 and not list(STORE.glob("*.f32"))
+    assert upkeep.describe(STORE).videos == 0 and not list(STORE.glob("*.i8"))
 
 
 def half_written_pack():
     fill(STORE / new_pack_name())
     upkeep.prune(STORE)
-    assert len(list(STORE.glob("*.f32"))) == 1 and len(locator().index(VIDEOS).unchanged) == 2
+    assert len(list(STORE.glob("*.i8"))) == 1 and len(locator().index(VIDEOS).unchanged) == 2
 
 
 def read_only():

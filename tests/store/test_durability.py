@@ -13,7 +13,7 @@ from tests.fakes import ColourEncoder
 from tests.store.sql import run_sql
 from zsvmr import Locator
 from zsvmr.errors import StoreError
-from zsvmr.store import scans, upkeep
+from zsvmr.store import indexer, pipeline, scans, upkeep
 from zsvmr.store.catalogue import NAME
 
 
@@ -45,7 +45,10 @@ def test_four_writers_end_in_the_same_answers(footage_folder, store_path, conten
     assert contents(store_path) == (*clean, 0)
 
 
-def test_an_interrupted_video_resumes_in_its_middle(footage_folder, store_path, contents, clean):
+def test_an_interrupted_video_resumes_in_its_middle(footage_folder, store_path, contents, clean, monkeypatch):
+    monkeypatch.setattr(indexer, "DECODERS", 1)
+    monkeypatch.setattr(pipeline, "DECODERS", 1)
+
     class Interrupted(ColourEncoder):
         def encode_frames(self, frames):
             if self.frames_encoded > 130:
@@ -63,7 +66,7 @@ def test_a_full_disk_is_one_line_and_loses_nothing(footage_folder, store_path, c
 
     def write_half(path, vectors):
         with path.open("ab") as file:
-            file.write(vectors.tobytes()[:1001])
+            file.write(vectors.tobytes()[:11])
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:
@@ -76,14 +79,14 @@ def test_a_full_disk_is_one_line_and_loses_nothing(footage_folder, store_path, c
 
 def zero_some_bytes(pack):
     with pack.open("r+b") as file:
-        file.seek(5000)
+        file.seek(100)
         file.write(bytes(range(64)))
 
 
-@pytest.mark.parametrize("damage", [zero_some_bytes, Path.unlink, lambda pack: os.truncate(pack, 5001)])
+@pytest.mark.parametrize("damage", [zero_some_bytes, Path.unlink, lambda pack: os.truncate(pack, 101)])
 def test_damaged_vectors_are_encoded_again(footage_folder, store_path, contents, clean, damage, caplog):
     index(footage_folder)
-    damage(next(store_path.glob("*.f32")))
+    damage(next(store_path.glob("*.i8")))
     assert contents(store_path)[:2] == clean
     assert "damaged" in caplog.text
 

@@ -102,10 +102,10 @@ def test_a_deleted_video_leaves_the_results_and_is_pruned(video, store_path):
     assert {each.video for each in Locator(model=ColourEncoder()).locate(video.parent, "red")} == {str(kept)}
     with pytest.raises(VideoError, match="No such file"):
         ask(video)
-    size = sum(pack.stat().st_size for pack in store_path.glob("*.f32"))
+    size = sum(pack.stat().st_size for pack in store_path.glob("*.i8"))
     upkeep.prune(store_path)
     assert upkeep.describe(store_path).videos == 1
-    assert sum(pack.stat().st_size for pack in store_path.glob("*.f32")) == size / 2
+    assert sum(pack.stat().st_size for pack in store_path.glob("*.i8")) == size / 2
     assert ask(kept) == (before, 0)
 
 
@@ -121,7 +121,7 @@ def test_an_unplugged_drive_keeps_its_vectors_and_answers_from_the_scan(video, s
 
 def test_clear_touches_only_our_files(video, store_path):
     ask(video)
-    theirs = [store_path / "notes.txt", store_path / "zsvmr-mine.f32"]
+    theirs = [store_path / "notes.txt", store_path / "zsvmr-mine.i8"]
     for path in theirs:
         path.write_text("keep")
     upkeep.clear(store_path)

@@ -13,7 +13,7 @@ import pytest
 from tests.fakes import ColourEncoder
 from tests.store.sql import run_sql
 from zsvmr import Locator
-from zsvmr.store import files, upkeep
+from zsvmr.store import compact, files, upkeep
 from zsvmr.store.catalogue import NAME
 from zsvmr.store.stamps import Stamp
 
@@ -37,15 +37,35 @@ def open_old(old):
 
 def test_vectors_are_kept_and_nothing_is_encoded_or_hashed_again(old, monkeypatch):
     monkeypatch.setattr(files, "digest", None)
+    cut_then = {"share": 0.75, "later": 0.4, "block": 12, "floor": 0.001}
+    monkeypatch.setattr("zsvmr.store.indexer.zoom_settings", lambda: cut_then)
     locator, times = open_old(old), np.array([9.5, 12.0])
     for name, expected in json.loads((old / "vectors.json").read_text()).items():
         video = next(each for each in locator.indexer.files.identify([old / "videos" / name], None) if each.is_default)
         indexer = locator.indexer
         scan = indexer.load_scans([video], 2, None).timeline(video)
         kept = [scan, *(indexer.looks(zoom=zoom).look(video, times) for zoom in (False, True))]
-        assert [each.vectors.tolist() for each in kept] == expected
+        assert scan.vectors == pytest.approx(np.array(expected[0]), abs=1 / 254)
+        assert [each.vectors.tolist() for each in kept[1:]] == expected[1:]
     assert locator.encoder.frames_encoded == 0
     assert run_sql(old / "store", "PRAGMA user_version") == [(2,)]
+    assert [pack.suffix for pack in (old / "store").glob("zsvmr-*")] == [".i8"]
+
+
+def test_without_room_for_a_compact_pack_the_old_one_answers(old, monkeypatch):
+    monkeypatch.setattr(compact, "MARGIN_BYTES", 1 << 60)
+    locator, expected = open_old(old), json.loads((old / "vectors.json").read_text())["plain.mp4"][0]
+    assert locator.timeline(old / "videos" / "plain.mp4").vectors.tolist() == expected
+    assert locator.encoder.frames_encoded == 0
+    assert locator.locate(old / "videos" / "two.mp4", "blue")[0].start == pytest.approx(4, abs=1)
+    assert [pack.suffix for pack in (old / "store").glob("zsvmr-*")] == [".f32"]
+
+
+def test_damage_to_an_old_pack_is_not_made_to_look_whole(old, caplog):
+    [pack] = (old / "store").glob("*.f32")
+    pack.write_bytes(pack.read_bytes()[::-1])
+    assert open_old(old).locate(old / "videos" / "plain.mp4", "red")[0].start == pytest.approx(10, abs=1)
+    assert "damaged" in caplog.text
 
 
 def test_only_what_was_stored_wrongly_or_not_at_all_is_encoded(old):

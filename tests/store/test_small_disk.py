@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from zsvmr.store import compact
+from zsvmr.store.packs import Part
 
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 
@@ -28,10 +29,10 @@ def test_a_store_that_cannot_grow(tmp_path, scenario):
 def test_freeing_rows_in_place_leaves_those_in_use_whole(tmp_path_factory, parts, width):
     pack, kept, rows = tmp_path_factory.getbasetemp() / "pack", [], 0
     for length, is_used in parts:
-        kept += [compact._Rows(0, rows, length)] * is_used
+        kept += [Part(rows, length, b"")] * is_used
         rows += length
     pack.write_bytes(b"x" * rows * width)
     compact._free_in_place(pack, kept[::-1], width)
     left = pack.read_bytes()
     assert len(left) == rows * width
-    assert all(0 not in left[part.first * width : (part.first + part.length) * width] for part in kept)
+    assert all(0 not in left[part.first_row * width : part.rows.stop * width] for part in kept)

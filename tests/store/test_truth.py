@@ -52,22 +52,22 @@ def test_a_part_that_the_system_failed_to_read_is_not_saved(tmp_path, monkeypatc
     """For good or for some frames, the decoder's descriptor is swapped for one that cannot be read."""
     path, seen, working = write(tmp_path / f"v.{suffix}", seconds=30, sound=None), [], {}
 
-    def is_still(reference, pixels):
+    def is_still(stillness, pixels):
         seen.append(pixels)
-        if len(seen) == 2:
+        if len(seen) == 3:
             for number in os.listdir("/proc/self/fd"):
                 with suppress(OSError), open(os.devnull, "wb") as unreadable:
                     if Path("/proc/self/fd", number).readlink() == path:
                         working[int(number)] = os.dup(int(number))
                         os.dup2(unreadable.fileno(), int(number))
-        while is_brief and len(seen) == 8 and working:
+        while is_brief and len(seen) == 9 and working:
             number, copy = working.popitem()
             os.dup2(copy, number)
             os.close(copy)
         return False
 
     with monkeypatch.context() as patch:
-        patch.setattr(pipeline, "is_still", is_still)
+        patch.setattr(pipeline.Stillness, "is_still", is_still)
         report, _ = index(path)
     for copy in working.values():
         os.close(copy)
@@ -135,7 +135,7 @@ def overwrite_scans_page(store):
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda store: next(store.glob("*.f32")).unlink(),
+        lambda store: next(store.glob("*.i8")).unlink(),
         lambda store: run_sql(store, "UPDATE scans SET times = NULL, first_row = 'x'"),
         lambda store: run_sql(store, "UPDATE scans SET checksum = 1"),
         overwrite_scans_page,
@@ -241,7 +241,7 @@ def test_a_table_added_to_the_schema_is_made_pruned_and_cleared(folder, store_pa
 def test_a_closer_view_cut_otherwise_is_encoded_anew(folder, monkeypatch):
     locator = Locator(model=ColourEncoder())
     for share in (0.75, 0.75, 0.5):
-        monkeypatch.setattr(zoom, "SHARE", share)
+        monkeypatch.setattr(zoom, "LEAST_SHARE", share)
         locator.footage(folder / "a.mp4").zoom(np.array([12.0]))
     assert locator.encoder.frames_encoded == 2
 

@@ -114,7 +114,7 @@ def test_the_store_does_not_grow_with_deleted_footage(door, store_path, monkeypa
         catch_up()
         catalogue = Locator().indexer.files.catalogue
         rows = [len(catalogue.read(f"SELECT 1 FROM {table}")) for table in ("files", "scans", "details", "watched")]
-        sizes.append((*rows, sum(pack.stat().st_size for pack in store_path.glob("*.f32"))))
+        sizes.append((*rows, sum(pack.stat().st_size for pack in store_path.glob("*.i8"))))
     assert all(late <= 1.5 * early for early, late in zip(sizes[6], sizes[-1], strict=True))
 
 

@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 
 from zsvmr.errors import StoreError
 from zsvmr.notices import notify
+from zsvmr.store.packs import ROW_TYPES
 from zsvmr.store.schema import FORMAT, bring_up_to_date, format_of
 
 Result = TypeVar("Result")
 
 NAME = "zsvmr.sqlite"
-PACKS = "zsvmr-" + "[0-9a-f]" * 32 + ".f32"
 PATIENCE = 120.0
 """Seconds to wait for another process's write."""
 _CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -29,6 +29,10 @@ class DamagedCatalogue(StoreError):
 
 class Unwritable(StoreError):
     """The store is read-only, or its disk is full."""
+
+
+def packs_in(folder: Path) -> list[Path]:
+    return [pack for suffix in ROW_TYPES for pack in folder.glob(f"zsvmr-{'[0-9a-f]' * 32}{suffix}")]
 
 
 class Catalogue:
@@ -111,7 +115,7 @@ class Catalogue:
             self.remove_packs(keep=set())
 
     def remove_packs(self, *, keep: set[str]) -> None:
-        for pack in self.folder.glob(PACKS):
+        for pack in packs_in(self.folder):
             if pack.name not in keep:
                 with suppress(PermissionError):  # Windows, while another process has it mapped.
                     pack.unlink(missing_ok=True)

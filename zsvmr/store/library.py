@@ -9,11 +9,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from zsvmr.moments import Judge, Scores, Span, Times, Vectors
+from zsvmr.moments import ALL_TIME, Judge, Scores, Span, Vectors
 from zsvmr.recordings.recording import Recording
 from zsvmr.speech.index import NO_SPEECH, SpeechIndex
 from zsvmr.store.files import OnError, Video
 from zsvmr.store.indexer import Indexer, Sampling, StoredFootage
+from zsvmr.store.peaks import PeakFinder
 from zsvmr.store.scans import LoadedScans
 from zsvmr.store.selection import Selection
 
@@ -93,37 +94,14 @@ class Library:
 
     def peaks(self, vector: Vectors, within: Span, judge: Judge | None = None) -> Scores:
         """See `methods.base.Peaks`. It has a value for each file."""
-        assert self.loaded
-        peaks, pack = np.full(len(self), -np.inf), self.loaded.pack
-        runs, starts, owners, times = self._layout
-        if runs:
-            scores, gap = np.concatenate([pack[run] @ vector for run in runs]), self.footage[0].gap or 0
-            scores[(times < within.start - gap) | (times > within.end + gap)] = -np.inf
-            highest, lengths = np.maximum.reduceat(scores, starts), np.diff(starts, append=len(scores))
-            if judge:
-                ties = np.flatnonzero(scores == highest.repeat(lengths))
-                rows = np.concatenate([np.arange(run.start, run.stop) for run in runs])
-                best, middle = rows[ties[np.searchsorted(ties, starts)]], rows[starts + lengths // 2]
-                highest = np.where(np.isfinite(highest), judge(pack[best], pack[middle]), -np.inf)
-            np.maximum.at(peaks, owners, highest)
-        return peaks
+        gap = self.footage[0].gap or 0 if self.footage else 0
+        return self._peaks(vector, within if within == ALL_TIME else Span(within.start - gap, within.end + gap), judge)
 
     @cached_property
     def _files(self) -> dict[Video, StoredFootage]:
         return {each.video: each for each in self.footage}
 
     @cached_property
-    def _layout(self) -> tuple[list[slice], NDArray[np.intp], NDArray[np.intp], Times]:
-        """The pack's unbroken runs of our rows; and along them, each part's start and video, and each row's time."""
+    def _peaks(self) -> PeakFinder:
         assert self.loaded
-        owned = [
-            (part, owner) for owner, video in enumerate(self.videos) for part in self.loaded.parts[video.fingerprint]
-        ]
-        owned = sorted(((part, owner) for part, owner in owned if len(part.times)), key=lambda pair: pair[0].first_row)
-        runs: list[slice] = []
-        for part, _ in owned:
-            joins = runs and runs[-1].stop == part.first_row
-            runs.append(slice(runs.pop().start, part.rows.stop) if joins else part.rows)
-        starts = np.cumsum([0, *(len(part.times) for part, _ in owned)])[:-1]
-        times = np.concatenate([np.empty(0), *(part.times for part, _ in owned)])
-        return runs, starts, np.array([owner for _, owner in owned]), times
+        return PeakFinder(self.loaded.pack, [self.loaded.parts[video.fingerprint] for video in self.videos])

@@ -14,10 +14,10 @@ from zsvmr.frames import Frame
 from zsvmr.moments import Span, Timeline, Times, Vectors
 from zsvmr.store.catalogue import Unwritable
 from zsvmr.store.files import Files, Video
-from zsvmr.store.scans import ROW_TYPE
 from zsvmr.video import open_video
 from zsvmr.video.zoom import zoomed
 
+VECTOR_TYPE = np.dtype("<f4")
 FRAMES_A_SAVE = 64
 
 _TURNS = [threading.Lock() for _ in range(32)]
@@ -43,7 +43,7 @@ class Looks:
                 if missing := {key: row for key, row in asked.items() if key not in seen}:
                     seen |= self._encode(video, missing, as_snippets=times.ndim == 2)
         frames = dict(sorted((time, vector) for time, vector in seen.values() if time is not None))
-        vectors = np.array([np.frombuffer(vector, ROW_TYPE) for vector in frames.values()], np.float32)
+        vectors = np.array([np.frombuffer(vector, VECTOR_TYPE) for vector in frames.values()], np.float32)
         return Timeline(np.array(list(frames)), vectors if frames else vectors[:, None], Span(0.0, video.duration))
 
     def count(self, video: Video) -> int:
@@ -111,7 +111,7 @@ class Looks:
 
 
 def _packed(vector: Vectors) -> bytes:
-    return vector.astype(ROW_TYPE).tobytes()
+    return vector.astype(VECTOR_TYPE).tobytes()
 
 
 def _checksum(time: float | None, vector: bytes) -> int:

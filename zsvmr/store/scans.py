@@ -2,22 +2,19 @@
 
 import json
 import math
-import os
 import sqlite3
-import uuid
-import zlib
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from zsvmr.moments import ALL_TIME, Span, Timeline, Times, Vectors
 from zsvmr.notices import notify
 from zsvmr.store.catalogue import Catalogue, Unwritable
+from zsvmr.store.compact import convert
 from zsvmr.store.files import Video, first_copies
+from zsvmr.store.packs import PART_COLUMNS, Pack, Part, append_rows, as_rows, checksum, new_pack_name
 
 PART_SECONDS = 120.0
 """A video is scanned and saved in parts of this length, so a crash loses little."""
@@ -25,7 +22,6 @@ SLICE_SECONDS = 6.0
 """A part of which only some is wanted, or is there yet, is saved in slices. They are numbered -1, -2 and so on."""
 MARGIN = 2.0
 """A stretch is scanned with this many seconds more at each end, for the frames whose cells reach into it."""
-ROW_TYPE, TIME_TYPE = np.dtype("<f4"), np.dtype("<f8")
 
 Wanted = Mapping[str, Span]
 """By fingerprint, the stretch of a video that is needed, where that is not all of it."""
@@ -34,25 +30,14 @@ WHOLE: Wanted = {}
 _OF_VIDEOS = "series = ? AND fingerprint IN (SELECT value FROM json_each(?))"
 
 
-class Part(NamedTuple):
-    first_row: int
-    times: Times
-
-    @property
-    def rows(self) -> slice:
-        return slice(self.first_row, self.first_row + len(self.times))
-
-
 class LoadedScans(NamedTuple):
     """A pack, memory-mapped, and by fingerprint the parts of each video that has all that is wanted of it."""
 
-    pack: Vectors
+    pack: Pack
     parts: dict[str, list[Part]]
 
     def timeline(self, video: Video) -> Timeline:
-        parts = self.parts[video.fingerprint] or [Part(0, np.empty(0))]
-        vectors = np.concatenate([self.pack[part.rows] for part in parts])
-        return Timeline(np.concatenate([part.times for part in parts]), vectors, Span(0.0, video.duration))
+        return Timeline(*self.pack.frames(self.parts[video.fingerprint]), Span(0.0, video.duration))
 
 
 def part_count(video: Video) -> int:
@@ -86,33 +71,6 @@ def _slices(span: Span) -> range:
     return range(-1 - int(span.start // SLICE_SECONDS), -1 - math.ceil(span.end / SLICE_SECONDS), -1)
 
 
-def new_pack_name() -> str:
-    return f"zsvmr-{uuid.uuid4().hex}.f32"
-
-
-def map_pack(path: Path, width: int) -> Vectors:
-    rows = path.stat().st_size // (width * ROW_TYPE.itemsize) if path.exists() else 0
-    return np.asarray(np.memmap(path, ROW_TYPE, "r", shape=(rows, width))) if rows else np.empty((0, width), ROW_TYPE)
-
-
-def append_rows(path: Path, vectors: Vectors) -> int:
-    """Write rows after the last whole one, and return the number of the first. Hold the catalogue's write lock."""
-    row_bytes = vectors.shape[1] * ROW_TYPE.itemsize
-    with open(os.open(path, os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600), "r+b") as file:
-        first_row = file.seek(0, os.SEEK_END) // row_bytes
-        file.seek(first_row * row_bytes)
-        file.write(vectors.astype(ROW_TYPE).tobytes())
-    return int(first_row)
-
-
-def checksum(times: bytes, vectors: Vectors) -> int:
-    return zlib.crc32(np.ascontiguousarray(vectors, ROW_TYPE).data if len(vectors) else b"", zlib.crc32(times))
-
-
-def _part(first_row: int, clock: bytes) -> Part:
-    return Part(first_row, np.frombuffer(clock, TIME_TYPE, len(clock) // TIME_TYPE.itemsize))
-
-
 class Scans:
     """The scans of one series: one model, reader and way of sampling."""
 
@@ -134,33 +92,34 @@ class Scans:
 
     def save(self, video: Video, part: int, times: Times, vectors: Vectors, precision: str) -> None:
         """Keep a part, unless another process got there first. Its rows are written before it is listed."""
-        key, clock = (self.series, video.fingerprint, part), times.astype(TIME_TYPE).tobytes()
+        key = self.series, video.fingerprint, part
         with self.catalogue.writing() as database:
             if database.execute(
                 "SELECT 1 FROM scans WHERE series = ? AND fingerprint = ? AND part = ?", key
             ).fetchone():
                 return
-            first_row = 0
+            first_row, clock, rows = 0, b"", vectors
             if len(times):
                 pack = (self.series, new_pack_name(), vectors.shape[1])
                 database.execute("INSERT OR IGNORE INTO packs VALUES (?, ?, ?)", pack)
-                first_row = append_rows(self._pack(database)[0], vectors)
-            row = (*key, first_row, clock, checksum(clock, vectors), precision)
+                path, _ = self._pack(database)
+                clock, rows = as_rows(times, vectors, path)
+                first_row = append_rows(path, rows)
+            row = (*key, first_row, clock, checksum(clock, rows), precision)
             database.execute("INSERT INTO scans VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def copy_start(self, database: sqlite3.Connection, old: str, new: str, until: float) -> None:
         """List under `new` the rows that `old` has before `until`. A part that runs past it gives its first slices."""
         sql = "SELECT part, first_row, times, checksum, precision FROM scans WHERE series = ? AND fingerprint = ?"
-        rows, pack = [], map_pack(*self._pack(database))
+        rows, pack = [], Pack(*self._pack(database))
         for number, first_row, clock, expected, precision in database.execute(sql, (self.series, old)).fetchall():
-            part, span = _part(first_row, clock), span_of(number)
+            part, span = Part.of(first_row, clock), span_of(number)
             if span.end <= until:
                 rows.append((number, first_row, clock, expected, precision))
-            elif number >= 0 and checksum(clock, pack[part.rows]) == expected:
+            elif number >= 0 and pack.checksum(part) == expected:
                 for each in (each for each in _slices(span) if span_of(each).end <= until):
-                    first, stop = np.searchsorted(part.times, [span_of(each).start, span_of(each).end]).tolist()
-                    times, vectors = part.times[first:stop].tobytes(), pack[first_row + first : first_row + stop]
-                    rows.append((each, first_row + first, times, checksum(times, vectors), precision))
+                    piece = part.between(span_of(each).start, span_of(each).end)
+                    rows.append((each, piece.first_row, piece.clock, pack.checksum(piece), precision))
         database.executemany(
             "INSERT OR IGNORE INTO scans VALUES (?, ?, ?, ?, ?, ?, ?)", [(self.series, new, *row) for row in rows]
         )
@@ -170,13 +129,11 @@ class Scans:
         return self.catalogue.mending(lambda: self._load(videos, wanted))
 
     def _load(self, videos: Sequence[Video], wanted: Wanted) -> LoadedScans:
+        convert(self.catalogue, self.series)
         with self.catalogue.using() as database, database:
             database.execute("BEGIN")
-            pack = map_pack(*self._pack(database))
-            sql = (
-                "SELECT fingerprint, part, rowid, CAST(coalesce(first_row, 0) AS INTEGER), "
-                f"CAST(coalesce(times, '') AS BLOB), checksum FROM scans WHERE {_OF_VIDEOS}"
-            )
+            pack = Pack(*self._pack(database))
+            sql = f"SELECT fingerprint, part, rowid, {PART_COLUMNS}, checksum FROM scans WHERE {_OF_VIDEOS}"
             saved = defaultdict[str, dict[int, Any]](dict)
             for fingerprint, number, *row in database.execute(sql, self._of(videos)):
                 saved[fingerprint][number] = row
@@ -185,7 +142,7 @@ class Scans:
             rows, parts = saved[video.fingerprint], []
             numbers = needed(video, rows, wanted.get(video.fingerprint, ALL_TIME))
             for rowid, first_row, clock, expected in (rows[number] for number in numbers if number in rows):
-                if checksum(clock, pack[(part := _part(first_row, clock)).rows]) == expected:
+                if pack.checksum(part := Part.of(first_row, clock)) == expected:
                     parts.append(part)
                 else:
                     damaged.append((rowid, expected, first_row))

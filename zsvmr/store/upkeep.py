@@ -7,11 +7,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from zsvmr.store.catalogue import NAME, PACKS, Catalogue, DamagedCatalogue, Unwritable
-from zsvmr.store.compact import compact
+from zsvmr.store.catalogue import NAME, Catalogue, DamagedCatalogue, Unwritable, packs_in
+from zsvmr.store.compact import compact, listed_parts, remove_unused_packs
 from zsvmr.store.files import path_key
 from zsvmr.store.handover import forget_unheld
-from zsvmr.store.scans import TIME_TYPE, map_pack
+from zsvmr.store.packs import TIME_TYPE, Pack
 from zsvmr.store.schema import FORMAT, tables
 from zsvmr.store.stamps import DIGEST_LENGTH
 from zsvmr.store.stocktake import Changes, take_stock
@@ -42,7 +42,7 @@ def describe(folder: Path) -> Summary:
         scanned = f"SELECT precision, sum(length(times)) / {TIME_TYPE.itemsize} FROM scans GROUP BY precision"
         looked = "SELECT precision, count(DISTINCT series || fingerprint || time) FROM looks GROUP BY precision"
         vectors = Counter(dict(catalogue.read(scanned))) + Counter(dict(catalogue.read(looked)))
-    size = sum(map(_size_on_disk, [*folder.glob(PACKS), folder / NAME]))
+    size = sum(map(_size_on_disk, [*packs_in(folder), folder / NAME]))
     return Summary(str(folder), FORMAT, size, videos, seconds, dict(vectors))
 
 
@@ -71,7 +71,7 @@ def clear(folder: Path) -> None:
                 with catalogue.writing() as database:
                     for table in tables(database):
                         database.execute(f"DELETE FROM {table}")
-                _remove_unused_packs(catalogue)
+                remove_unused_packs(catalogue)
                 _shrink(catalogue)
             except (DamagedCatalogue, Unwritable):
                 catalogue.discard()
@@ -91,15 +91,15 @@ def forget(catalogue: Catalogue, paths: Iterable[Path]) -> None:
 def tidy(catalogue: Catalogue) -> None:
     """Compact each pack of which a good share is unused. The work is thus in proportion to what was added."""
     for series, name, width in catalogue.read("SELECT series, file, width FROM packs"):
-        [(clocks,)] = catalogue.read("SELECT total(length(times)) FROM scans WHERE series = ?", series)
-        if len(map_pack(catalogue.folder / name, width)) > SLACK * clocks / TIME_TYPE.itemsize + SPARE_ROWS:
+        used = sum(part.length for *_, part in listed_parts(catalogue, series))
+        if len(Pack(catalogue.folder / name, width).rows) > SLACK * used + SPARE_ROWS:
             compact(catalogue, series)
-            _remove_unused_packs(catalogue)
+            remove_unused_packs(catalogue)
     catalogue.read("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def _prune(catalogue: Catalogue, changes: Changes) -> None:
-    _remove_unused_packs(catalogue)
+    remove_unused_packs(catalogue)
     with catalogue.writing() as database:
         database.executemany("DELETE FROM files WHERE path = ? AND stamp = ?", changes.gone)
         database.executemany("REPLACE INTO files VALUES (?, ?, ?, ?)", changes.found)
@@ -110,16 +110,11 @@ def _prune(catalogue: Catalogue, changes: Changes) -> None:
         if changes.gone_folders and "folders" in tables(database):
             database.executemany("DELETE FROM folders WHERE path = ?", changes.gone_folders)
     for (series,) in catalogue.read("SELECT series FROM packs"):
-        _remove_unused_packs(catalogue)
+        remove_unused_packs(catalogue)
         compact(catalogue, series)
-    _remove_unused_packs(catalogue)
+    remove_unused_packs(catalogue)
     with suppress(Unwritable):  # The free pages are used again in any case.
         _shrink(catalogue)
-
-
-def _remove_unused_packs(catalogue: Catalogue) -> None:
-    with catalogue.writing():
-        catalogue.remove_packs(keep={name for (name,) in catalogue.read("SELECT file FROM packs")})
 
 
 def _shrink(catalogue: Catalogue) -> None:
