@@ -3,11 +3,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-# The benchmarks compare with the baselines in TOOLS, on the videos that TOOLS/build_sets.py wrote to SETS.
-TOOLS ?= ../shared/tools
-SETS ?= ../sets
+# What `make benchmark` indexes and searches.
+VIDEOS ?= sample.mp4
 
-.PHONY: demo test lint benchmark system
+.PHONY: demo test lint benchmark gpu-check system
 
 demo: $(READY) sample.mp4
 	$(BIN)/zsvmr locate sample.mp4 "a cup of coffee" --top 3
@@ -22,11 +21,12 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-benchmark: $(READY)
-	$(BIN)/python -m benchmarks.speed $(TOOLS) $(SETS)
+benchmark: $(READY) $(filter sample.mp4,$(VIDEOS))
+	$(BIN)/python -m benchmarks.speed $(VIDEOS)
 	$(BIN)/python -m benchmarks.scale
-	$(BIN)/python -m pip install --quiet faster-whisper
-	$(BIN)/python -m benchmarks.speech $(TOOLS) $(SETS)
+
+gpu-check: $(READY)
+	$(BIN)/python -m benchmarks.gpu_check
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -11,7 +11,6 @@ import json
 import logging
 import os
 import random
-import struct
 import subprocess
 import tempfile
 import time
@@ -21,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import QUERIES, ZSVMR, timed
+from benchmarks.harness import QUERIES, ZSVMR, distinct, timed
 from tests.cameras import on_the_clock, record, room, write_frames
 from tests.fakes import ColourEncoder, write_colour_video
 from zsvmr import Locator, Request
@@ -36,10 +35,6 @@ from zsvmr.watching.watch import POLL_SECONDS
 CAMERAS, MINUTES, GAP = 4, 10_000, 2.0
 MONDAY, NIGHT = datetime(2026, 3, 9), (datetime(2026, 3, 12, 22), datetime(2026, 3, 13, 6))
 REST_SECONDS = 60
-
-
-def distinct(content: bytes, number: int) -> bytes:
-    return content + struct.pack(">I4sI", 12, b"free", number)
 
 
 def week(folder: Path) -> None:

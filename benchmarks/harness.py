@@ -1,6 +1,9 @@
 """What the timing scripts share. Memory is read with `resource`, so they need Linux or macOS."""
 
 import os
+import platform
+import re
+import struct
 import subprocess
 import sys
 import tempfile
@@ -14,6 +17,7 @@ from typing import NamedTuple
 from zsvmr.language import fetch_parser
 
 ZSVMR = [sys.executable, "-m", "zsvmr"]
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 _WHO = ["a person", "a man", "a woman", "a child", "someone", "a visitor", "a worker", "a girl", "a boy", "a cook"]
 _WHAT = [
@@ -48,13 +52,12 @@ def run(command: Sequence[object], store: Path | None = None, cwd: Path | None =
     return Finished(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3), output)
 
 
-def baseline(tools: Path, command: str, video: Path, *query: str) -> Finished:
+def baseline(command: str, video: Path, *query: str) -> Finished:
     """Run baseline.py. spaCy finds a model by name in the working folder."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "en_core_web_sm").symlink_to(fetch_parser())
-        return run(
-            [sys.executable, tools.resolve() / "baseline.py", command, video.resolve(), *query], cwd=Path(folder)
-        )
+        script = Path(__file__).with_name("baseline.py").resolve()
+        return run([sys.executable, "-P", script, command, video.resolve(), *query], cwd=Path(folder))
 
 
 def timed(work: Callable[[], object], runs: int = 1) -> float:
@@ -65,6 +68,18 @@ def timed(work: Callable[[], object], runs: int = 1) -> float:
         work()
         seconds.append(time.perf_counter() - started)
     return median(seconds)
+
+
+def processor() -> str:
+    if sys.platform != "linux":
+        return f"{platform.processor()}, {CORES} cores"
+    fields = dict(re.findall(r"(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
+    return f"{fields.get('model name', platform.machine())} (family {fields.get('cpu family', '?')}), {CORES} cores"
+
+
+def distinct(content: bytes, number: int) -> bytes:
+    """The same MP4 with another fingerprint."""
+    return content + struct.pack(">I4sI", 12, b"free", number)
 
 
 def ffmpeg(*arguments: object) -> None:

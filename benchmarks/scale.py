@@ -1,95 +1,87 @@
-"""How searching grows with one video's length and with a library's size.
+"""How storing and searching grow with a library's size, and whether the shortcuts change a first answer.
 
-Usage: python -m benchmarks.scale [--hours 100 1000]
+Usage: python -m benchmarks.scale [--hours 1000] [--agreement]
 
-The text tower is real. The files are tiny stand-ins, and their frame vectors are a seeded random walk.
+The text tower is real, and the frame vectors are made up. 1,000 hours need 1.5 GB of disk.
 """
 
 import argparse
-import os
-import struct
 import tempfile
-import tracemalloc
-from collections.abc import Callable
-from fractions import Fraction
+from dataclasses import replace
 from pathlib import Path
+from statistics import median
+from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.harness import QUERIES, ZSVMR, run, timed
-from tests.fakes import write_colour_video
-from zsvmr import Locator
+from benchmarks.harness import QUERIES, ZSVMR, processor, run, timed
+from benchmarks.made_up import ABSENT, GAP, PRESENT, MadeUp
+from zsvmr import search
 from zsvmr.encoders import Encoder, open_encoder
-from zsvmr.moments import unit
-from zsvmr.store.indexer import reraise
-from zsvmr.store.scans import PART_SECONDS, part_count
+from zsvmr.request import Request
+from zsvmr.store import upkeep
 
-FILES, GAP = 5000, 2.0
-
-
-def fill(folder: Path, encoder: Encoder, files: int, seconds: int) -> Locator:
-    """Make `files` different videos in folder/videos, and a store in which they are indexed."""
-    (folder / "videos").mkdir()
-    content = write_colour_video(folder / "one.mp4", [("grey", seconds)], rate=Fraction(1, 12)).read_bytes()
-    for number in range(files):
-        (folder / f"videos/{number}.mp4").write_bytes(content + struct.pack(">I4sI", 12, b"free", number))
-    locator = Locator(model=encoder, effort="fast", store=folder / "store")
-    random, scans = np.random.default_rng(0), locator.indexer.scans(GAP)
-    width = encoder.encode_texts(["warm"]).shape[1]
-    for video in locator.indexer.files.identify([folder / "videos"], reraise):
-        for part in range(part_count(video)):
-            times = np.arange(part * PART_SECONDS + 1, min((part + 1) * PART_SECONDS, video.duration), GAP)
-            walk = random.standard_normal((len(times), width), np.float32).cumsum(axis=0)
-            scans.save(video, part, times, unit(walk), "fp32")
-    return locator
-
-
-def peak_megabytes(work: Callable[[], object]) -> float:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
-def one_video(folder: Path, encoder: Encoder, minutes: int) -> None:
-    locator = fill(folder, encoder, 1, minutes * 60)
-    locator.prepare(QUERIES[:1])
-
-    def ask() -> None:
-        locator.locate(folder / "videos", QUERIES[0])
-
-    print(f"one video of {minutes} min, text aside: {timed(ask, 7) * 1000:.0f} ms, {peak_megabytes(ask):.1f} MB")
+FILES, OCCURRENCES = 5000, 20
+PRODUCT_ROWS = 450_000
+"""The float32 product is timed on 250 hours, which no cache holds, and scaled up."""
 
 
 def library(folder: Path, encoder: Encoder, hours: int) -> None:
-    locator, videos, queries = fill(folder, encoder, FILES, hours * 3600 // FILES), folder / "videos", iter(QUERIES)
-    opened = locator.library(videos)
-    assert opened.loaded
-    pack, vector = opened.loaded.pack, encoder.encode_texts(["warm"])[0]
+    made = MadeUp(folder, encoder, FILES, hours * 3600 // FILES, PRESENT, OCCURRENCES)
+    locator, opened = made.locator, made.locator.library(made.videos)
+    print(f"{hours:,} hours in {FILES:,} videos: {upkeep.describe(made.store).bytes / hours / 1e6:.2f} MB an hour")
+    vector = encoder.encode_texts(["warm"])[0]
+    matrix = np.full((PRODUCT_ROWS, len(vector)), 0.03, np.float32)
+    product = timed(lambda: matrix @ vector, 7) * hours * 3600 / GAP / PRODUCT_ROWS
+    matrix = None
+    text = timed(lambda: encoder.encode_texts(PRESENT[:1]), 7)
+    scan = timed(lambda: opened.peaks(vector, Request.of("any").within), 21)
+    print(f"  one float32 product {product:.3f} s, the best frame of each video {scan:.3f} s: {scan / product:.2f}x")
+    locator.prepare([*PRESENT, *ABSENT])
+    for name, queries in ("present", PRESENT), ("absent", ABSENT[: len(PRESENT)]):
+        seconds, asked = [], []
+        for query in queries:
+            with patch.object(search, "answer", wraps=search.answer) as answer:
+                seconds.append(timed(lambda query=query: locator.search(opened, query)))
+            asked.append(len({id(call.args[2]) for call in answer.call_args_list}))
+        took = median(seconds)
+        print(
+            f"  search, {name}: {took:.3f} s, {took / product:.2f}x the product, "
+            f"and {(took + text) / (product + text):.2f}x with the text on both sides; "
+            f"videos asked: median {median(asked):.0f}, at most {max(asked)}"
+        )
+    for options in ("--effort", "fast"), ():
+        whole = run([*ZSVMR, "locate", made.videos, PRESENT[0], *options], made.store)
+        print(f"  `{' '.join(['zsvmr locate', *options])}`: {whole.seconds:.1f} s, {whole.megabytes:,.0f} MB")
 
-    def search() -> None:
-        locator.search(opened, next(queries))
 
-    floor = timed(lambda: encoder.encode_texts([next(queries)]), 7) + timed(lambda: pack @ vector, 7)
-    searching, locating = timed(search, 7), timed(lambda: locator.locate(videos, next(queries)), 7)
-    whole = run([*ZSVMR, "locate", videos, next(queries), "--effort", "fast"], folder / "store")
+def agreement(folder: Path, encoder: Encoder) -> None:
+    """Exact search runs the method on every video, with vectors that were never stored."""
+    present, files, seconds = QUERIES[:75], 200, 900
+    made = MadeUp(folder, encoder, files, seconds, present, 5)
+    locator, opened, queries = made.locator, made.locator.library(made.videos), [*present, *ABSENT]
+    timelines, same = [made.timeline(number) for number in range(files)], []
+    locator.prepare(queries)
+    for query in queries:
+        question = replace(locator.question(Request.of(query), 1), seconds=files * seconds)
+        bests = [locator.method(question, timeline).candidates[0] for timeline in timelines]
+        number, [found] = np.argmax([each.score for each in bests]), locator.search(opened, query, top=1)
+        same.append(found.video == str(made.files[number].path) and found.span.iou(bests[number].span) >= 0.5)
     print(
-        f"{hours} hours in {FILES} videos: text and product {floor:.3f} s; search {searching:.3f} s "
-        f"({searching / floor:.1f}x), {peak_megabytes(search):.0f} MB; "
-        f"locate {locating:.3f} s ({locating / floor:.1f}x); "
-        f"`zsvmr locate` {whole.seconds:.1f} s, {whole.megabytes:.0f} MB with the mapped vectors"
+        f"first answers that agree with exact search, in {files * seconds // 3600} hours: "
+        f"{sum(same[: len(present)])} of {len(present)} present, {sum(same[len(present) :])} of {len(ABSENT)} absent"
     )
-    listing = timed(lambda: [entry.stat().st_size for entry in os.scandir(videos)], 7)
-    again = timed(lambda: Locator(store=folder / "store").index(videos), 7)
-    print(f"  index again {again:.3f} s, listing {listing:.3f} s: {again / listing:.1f}x")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hours", type=int, nargs="+", default=[100, 1000])
-    real = open_encoder()
-    for measure, sizes in ((one_video, (10, 60, 600)), (library, parser.parse_args().hours)):
-        for size in sizes:
-            with tempfile.TemporaryDirectory() as scratch:
-                measure(Path(scratch), real, size)
+    parser.add_argument("--hours", type=int, nargs="*", default=[1000])
+    parser.add_argument("--agreement", action="store_true")
+    given, real = parser.parse_args(), open_encoder()
+    print(processor())
+    for size in given.hours:
+        with tempfile.TemporaryDirectory() as scratch:
+            library(Path(scratch), real, size)
+    if given.agreement:
+        with tempfile.TemporaryDirectory() as scratch:
+            agreement(Path(scratch), real)

@@ -1,8 +1,8 @@
 """Time `zsvmr locate` through a running server, and the server under load.
 
-Usage: python -m benchmarks.server TOOLS VIDEO [--only handoff|load] [--queries 400] [--effort normal]
+Usage: python -m benchmarks.server VIDEO [--only handoff|load] [--queries 400] [--effort normal]
 
-TOOLS holds baseline.py, and VIDEO is an MP4 of about 30 s. Each part starts a server of its own on loopback, with an
+VIDEO is an MP4 of about 30 s. Each part starts a server of its own on loopback, with an
 empty store. `handoff` times whole processes, each with a query that the server has not seen. `load` sends different
 queries from eight clients while the server indexes copies of VIDEO. Memory is read with `ps`.
 """
@@ -49,8 +49,8 @@ def serving(path: Path, store: Path, *options: str) -> Iterator[tuple[httpx.Clie
             server.terminate()
 
 
-def handoff(tools: Path, video: Path, store: Path) -> None:
-    plain = baseline(tools, "locate", video, QUERIES[0]).seconds
+def handoff(video: Path, store: Path) -> None:
+    plain = baseline("locate", video, QUERIES[0]).seconds
     print(f"baseline.py locate: {plain:.1f} s")
     queries = iter(QUERIES)
     with serving(video, store):
@@ -94,7 +94,6 @@ def load(video: Path, folder: Path, store: Path, count: int, effort: str) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("tools", type=Path)
     parser.add_argument("video", type=Path)
     parser.add_argument("--only", choices=["handoff", "load"])
     parser.add_argument("--queries", type=int, default=400, help=f"under load: from {CLIENTS} to {len(QUERIES)}")
@@ -104,7 +103,7 @@ def main() -> None:
         parser.error(f"--queries must be from {CLIENTS} to {len(QUERIES)}")
     with tempfile.TemporaryDirectory() as scratch:
         if args.only != "load":
-            handoff(args.tools, args.video, Path(scratch, "handoff"))
+            handoff(args.video, Path(scratch, "handoff"))
         if args.only != "handoff":
             load(args.video, Path(scratch, "videos"), Path(scratch, "load"), args.queries, args.effort)
 

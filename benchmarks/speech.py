@@ -1,4 +1,4 @@
-"""Speech: `python -m benchmarks.speech TOOLS SETS [speed] [memory] [words]`. Needs ffmpeg and faster-whisper."""
+"""Speech: `python -m benchmarks.speech SETS [speed] [memory] [words]`. Needs ffmpeg and faster-whisper."""
 
 import json
 import sys
@@ -28,7 +28,7 @@ def strung_together(lectures: list[Path], minutes: int, folder: Path) -> Path:
     return video
 
 
-def compare(name: str, tools: Path, paths: list[Path], folder: Path) -> None:
+def compare(name: str, paths: list[Path], folder: Path) -> None:
     """Neither side counts loading its models. Ours counts voice detection, word times, sentence vectors and saving."""
     indexer = Locator(store=folder / name).indexer
     indexer.transcripts.transcriber.load().transcribe([np.zeros(16_000, np.float32)])
@@ -36,7 +36,7 @@ def compare(name: str, tools: Path, paths: list[Path], folder: Path) -> None:
     videos, started = indexer.files.identify(paths, reraise), time.perf_counter()
     indexer.transcripts.prepare(videos, reraise)
     ours, seconds = time.perf_counter() - started, sum(video.duration for video in videos)
-    rates = (json.loads(baseline(tools, "transcribe", video.path).output)["times_real_time"] for video in videos)
+    rates = (json.loads(baseline("transcribe", video.path).output)["times_real_time"] for video in videos)
     theirs = sum(video.duration / rate for video, rate in zip(videos, rates, strict=True))
     print(f"{name}: {seconds / ours:.1f}x real time, baseline {seconds / theirs:.1f}x; {theirs / ours:.1f}x as fast")
 
@@ -50,13 +50,13 @@ def word_errors(said: list[str], heard: list[str]) -> int:
     return int(row[-1])
 
 
-def main(tools: Path, sets: Path, parts: list[str]) -> None:
+def main(sets: Path, parts: list[str]) -> None:
     lectures = sorted((sets / "lectures").glob("*.mp4"))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if "speed" in parts:
-            compare("six minutes", tools, [strung_together(lectures, 6, folder)], folder)
-            compare("short files", tools, lectures[:SHORT_FILES], folder)
+            compare("six minutes", [strung_together(lectures, 6, folder)], folder)
+            compare("short files", lectures[:SHORT_FILES], folder)
         for minutes in (20, 180) if "memory" in parts else ():
             done = run([*ZSVMR, "transcript", strung_together(lectures, minutes, folder)], folder / "store")
             print(f"{minutes} min: {done.megabytes:.0f} MB at most, {done.seconds:.0f} s")
@@ -70,4 +70,4 @@ def main(tools: Path, sets: Path, parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or ["speed", "memory", "words"])
+    main(Path(sys.argv[1]), sys.argv[2:] or ["speed", "memory", "words"])

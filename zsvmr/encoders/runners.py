@@ -56,7 +56,7 @@ class Batched:
 
     def __call__(self, items: Sequence[NDArray[Any]]) -> Vectors:
         done: list[NDArray[np.float32]] = []
-        while part := items[len(done) : len(done) + self.batch]:
+        while len(part := items[len(done) : len(done) + self.batch]):
             host = torch.from_numpy(np.stack(part))
             host = host.pin_memory() if self.device.type == "cuda" else host
             try:
