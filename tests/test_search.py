@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.fakes import COLOURS, ColourEncoder, write_colour_video
-from zsvmr import Locator, Span, Timeline
+from zsvmr import Locator, Request, Span, Timeline
 from zsvmr.calibrations import calibration_file
 from zsvmr.language import PARSERS
 from zsvmr.methods import Adaptive
@@ -153,3 +153,19 @@ def test_any_model_gets_a_confidence_from_labels(cli, colours, tmp_path):
     assert (starts(cli("locate", video, "red", "--all")), cli("locate", video, "blue", "--all").exit_code) == ([8], 1)
     calibration_file("colours").write_text("[]")
     assert "not a calibration" in cli("locate", video, "red").stderr
+
+
+def test_a_shot_list_uses_no_shot_twice_and_names_a_line_without_one(cli, calibrated, tmp_path):
+    video = write_colour_video(tmp_path / "a.mp4", [("grey", 8), ("red", 6), ("grey", 8), ("red", 6), ("blue", 6)])
+    (tmp_path / "shots.txt").write_text("red\nsomething red\nmagenta\nblue\n")
+    arguments = "locate", video, "--queries", tmp_path / "shots.txt", "--top", 1, "--min-confidence", 0.5
+    assert len(set(starts(cli(*arguments)))) == 2
+    result = cli(*arguments, "--distinct")
+    assert (sorted(starts(result)), "nothing found for 'magenta'" in result.stderr) == ([8, 22, 28], True)
+
+
+@pytest.mark.parametrize("text", ["What happened last night?", "anything that moved", "any motion since yesterday"])
+def test_a_sentence_that_names_nothing_asks_for_all_movement(text):
+    request = Request(text)
+    assert (request.motion, request.all, request.name, request.listens) == (True, True, text, False)
+    assert not Request("what happened after the dog left").motion

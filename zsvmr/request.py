@@ -10,6 +10,7 @@ from zsvmr.errors import InputError
 from zsvmr.examples import Example
 from zsvmr.exclusion import anchored
 from zsvmr.language import check_query
+from zsvmr.language.every import asks_for_movement
 from zsvmr.language.lengths import take_lengths
 from zsvmr.methods.base import Curve
 from zsvmr.moments import ALL_TIME, Moment, Region, Span, Where
@@ -59,6 +60,7 @@ class Request:
 
     def __post_init__(self) -> None:
         self._read_lists()
+        self._read_movement()
         self._check_motion()
         if self.sentence is not None or not (self.like or self.motion):
             check_query(self.sentence or "")
@@ -90,8 +92,19 @@ class Request:
         if len(self.like + self.unlike) + len(self.not_) > MOST_EXAMPLES:
             raise InputError(f"like, unlike and not take at most {MOST_EXAMPLES} values in all")
 
+    def _read_movement(self) -> None:
+        """A sentence such as "what happened" asks for all movement, unless an option says that words are to be matched."""
+        is_matched = self.like or self.unlike or self.not_ or self.shots or self.min_confidence is not None
+        if self._names_nothing and not is_matched and self.in_ != "speech":
+            object.__setattr__(self, "motion", True)
+            object.__setattr__(self, "all", True)
+
+    @property
+    def _names_nothing(self) -> bool:
+        return bool(self.sentence) and asks_for_movement(self.happening or "")
+
     def _check_motion(self) -> None:
-        if self.motion and (self.sentence is not None or self.like):
+        if self.motion and (self.like or not (self.sentence is None or self._names_nothing)):
             raise InputError("motion finds any movement, and takes no sentence or picture")
         if self.motion and (self.unlike or self.not_ or self.shots):
             raise InputError("motion finds any movement, and goes with none of not, unlike and shots")
@@ -139,7 +152,7 @@ class Request:
     @property
     def listens(self) -> bool:
         """Whether speech could answer it."""
-        return bool(self.sentence) and self.in_ != "picture"
+        return bool(self.sentence) and not self.motion and self.in_ != "picture"
 
     @cached_property
     def lengths(self) -> Span:

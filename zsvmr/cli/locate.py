@@ -2,23 +2,26 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
-from zsvmr.cli.console import complain, reporting
+from zsvmr.cli.console import complain, notify, reporting
 from zsvmr.cli.options import request_options, search_options
 from zsvmr.cli.queries import Asked, read_queries
 from zsvmr.cli.results import print_json, print_table
 from zsvmr.cli.searcher import Searcher
 from zsvmr.errors import InputError
-from zsvmr.request import Request
+from zsvmr.request import MAX_TOP, USUAL_TOP, Request, Result
+from zsvmr.selects import share_out
 from zsvmr.video.names import EXTENSIONS
 
 EXIT_NOTHING, EXIT_ERROR = 1, 2
+SPARE_ANSWERS = 5
 
 
 @click.command("locate")
@@ -29,10 +32,13 @@ EXIT_NOTHING, EXIT_ERROR = 1, 2
 @click.option("--image", metavar="FILE", type=click.Path(readable=False), help="Search with a picture.")
 @click.option("--top", type=int, help="Moments for each query.  [default: 5; no limit with --all]")
 @click.option("--all", is_flag=True, help="Every occurrence at a confidence of 0.5 or more, in order of time.")
+@click.option("--distinct", is_flag=True, help="With --queries: give each stretch only to the query surest of it.")
 @request_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines on a terminal too.")
 @search_options
-def command(arguments: tuple[str, ...], queries: str | None, image: str | None, as_json: bool, **settings: Any) -> None:
+def command(
+    arguments: tuple[str, ...], queries: str | None, image: str | None, as_json: bool, distinct: bool, **settings: Any
+) -> None:
     """Find when something happens, in files or folders.
 
     Videos that are not indexed yet are indexed first. With --queries, --image or --motion, every argument is a path.
@@ -52,8 +58,9 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
 
     with reporting() as progress:
         searcher = Searcher(settings, fail, progress)
-        for batch in batches:
-            results = searcher.run_all([search(asked) for asked in batch if isinstance(asked, Asked)])
+        for batch in [list(chain.from_iterable(batches))] if distinct else batches:
+            searches = [search(asked) for asked in batch if isinstance(asked, Asked)]
+            results = _without_doubles(searcher, searches) if distinct else searcher.run_all(searches)
             for asked in batch:
                 asked_any = True
                 if isinstance(asked, InputError):
@@ -62,6 +69,8 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
                     found |= bool(result.moments)
                     if as_json or not sys.stdout.isatty():
                         print_json([replace(moment, id=asked.id) for moment in result.moments])
+                        if queries is not None and not result.moments:
+                            notify(f"nothing found for {search(asked)[1].name!r}")
                     else:
                         many = asked.video is not None or len(paths) > 1 or paths[0].is_dir()
                         print_table(asked.query or search(asked)[1].name, result, many_videos=many)
@@ -69,6 +78,18 @@ def command(arguments: tuple[str, ...], queries: str | None, image: str | None, 
         raise InputError(f"{queries}: no queries in this file")
     if failed or (asked_any and not found):
         sys.exit(EXIT_ERROR if failed else EXIT_NOTHING)
+
+
+def _without_doubles(searcher: Searcher, searches: Sequence[tuple[tuple[Path, ...], Request]]) -> Iterator[Result]:
+    """Each query is asked for some answers to spare, in case its best go to others."""
+    tops = [request.top or (sys.maxsize if request.all else USUAL_TOP) for _, request in searches]
+    wider = [
+        (paths, request if request.all else replace(request, top=min(top + SPARE_ANSWERS, MAX_TOP)))
+        for (paths, request), top in zip(searches, tops, strict=True)
+    ]
+    results = list(searcher.run_all(wider))
+    for result, moments in zip(results, share_out([each.moments for each in results], tops), strict=True):
+        yield replace(result, moments=moments, more=0)
 
 
 def read_arguments(

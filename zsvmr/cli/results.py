@@ -9,6 +9,9 @@ from zsvmr.clock import format_clock, format_time
 from zsvmr.moments import Moment
 from zsvmr.request import LIKELY, Result
 
+MOST_SAID = 160
+"""Characters of what is said that the table shows."""
+
 
 def print_json(moments: Sequence[Moment]) -> None:
     sys.stdout.write("".join(json.dumps(moment.to_json()) + "\n" for moment in moments))
@@ -41,7 +44,7 @@ def print_table(query: str, result: Result, *, many_videos: bool) -> None:
         cells += ["unlikely " * is_unlikely + f"{moment.confidence or 0:.0%}"] * bool(confidences)
         cells += ["\n".join(printable(part.video) for part in parts)] * many_videos
         steps = (f"{format_time(step.start)}-{format_time(step.end)} {printable(step.text)}" for step in moment.steps)
-        cells += ["\n".join(steps)] * has_steps + [printable(moment.said or "")] * has_words
+        cells += ["\n".join(steps)] * has_steps + [_shortened(printable(moment.said or ""))] * has_words
         table.add_row(*cells, style="dim" if is_unlikely else None)
     console.print(table if moments else "Nothing found.")
     if result.is_every:
@@ -50,3 +53,7 @@ def print_table(query: str, result: Result, *, many_videos: bool) -> None:
     if confidences and max(confidences) < LIKELY:
         console.print(f"This is probably not in {'these videos' if many_videos else 'this video'}.", style="yellow")
     console.print()
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= MOST_SAID else f"{text[:MOST_SAID]}…"

@@ -1,6 +1,6 @@
-"""Words that ask for every occurrence: "every time", "all shots of", "how many times"."""
+"""Words that ask for every occurrence: "every time", "all shots of", "how many times", "anything that moved"."""
 
-from zsvmr.language.words import read, without, write
+from zsvmr.language.words import has, read, without, write
 
 _UNITS = "time|shot|clip|scene|moment|instance|occurr?ence|occasion|appearance|sighting|part|segment"
 _OF = "(?:of|with|showing|that shows?|that|when|where|in which)"
@@ -11,6 +11,16 @@ _EVERY = (
     rf"|{_ASKING}(?:how many (?:{_UNITS})s|how often|(?:the )?number of times|count the times)(?: {_OF})?{_HELPER}"
     rf"|{_ASKING}whenever|(?:[,(;] )?(?:(?:every|each) time|how many times|all occurrences)(?: [.?!)])?$"
 )
+_MOVED = r"(?:(?:that|which) )?(?:is |was |has )?(?:mov(?:e[sd]?|ing)|happen(?:s|ed|ing)?)"
+_ANY_MOVEMENT = (
+    rf"{_ASKING}(?:(?:did|does|was there|is there) )?(?:(?:what|anything|something|everything|whatever) {_MOVED}"
+    r"|(?:(?:any|all|all the) )?(?:motion|movements?|activity))(?: [.?!])?$"
+)
+
+
+def asks_for_movement(text: str) -> bool:
+    """Whether the whole sentence asks what happened, and names nothing."""
+    return has(_ANY_MOVEMENT, read(text))
 
 
 def take_every(text: str) -> tuple[str, bool]:
