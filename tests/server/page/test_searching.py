@@ -50,6 +50,9 @@ def test_steps_occurrences_and_filters(page, calibrated, serve, folder):
     assert page.texts("#steps span") == page.texts("#legend li") == ["red", "green"]
     assert [each.count(":") for each in page.texts("#results li:first-child .step time")] == [2, 2]
 
+    page.search("the red door opens")
+    page.sees("#legend", " → ")
+
     page.search("red")
     page.click("#every")
     page.sees("#summary", "3 occurrences")
@@ -57,3 +60,29 @@ def test_steps_occurrences_and_filters(page, calibrated, serve, folder):
     assert len(page.saved()) == 3
     page.choose("[name=folder]", str(folder / "trip"))
     page.sees("#summary", "1 occurrence,")
+    page.choose("[name=folder]", "")
+    page.click("[name=max_length]")
+    page.type("9\n")
+    page.sees("#summary", "2 occurrences")
+    assert page.get("location.hash") == "#all=true&max_length=9"
+    page.reload()
+    page.sees("#summary", "2 occurrences")
+    assert page.get("$('[name=max_length]').value") == "9"
+
+
+def test_right_and_wrong_marks_refine_the_search(page, server):
+    page.visit(server).browse("b.mp4")
+    page.seek(8 / 24)
+    page.press("m")
+    page.sees("#summary", "Like b.mp4")
+    page.search("red or blue")
+    first = page.texts("#results li:first-child .name")
+    page.click("#results .unlike")
+    page.sees("#chips", "Not like")
+    page.wait(f"$('#results li:first-child .name').textContent !== {first[0]!r}")
+    page.staged()
+    page.press("y")
+    page.sees("#results .like[aria-pressed=true]")
+    page.counts("#chips li", 2)
+    page.click("#chips button")
+    page.counts("#chips li", 1)
