@@ -5,6 +5,8 @@ from PIL import Image
 
 from tests.fakes import write_colour_video
 
+TS_PACKET = 188
+
 
 def test_an_item_keeps_its_id_and_clock_while_files_come_and_go(colours, serve, camera):
     server = serve(camera)
@@ -39,3 +41,16 @@ def test_frames_curves_and_activity_are_on_the_clock_of_the_whole(colours, serve
     assert activity["measured"] == 0.75
     assert activity["times"][-1] >= 59
     assert server.get("items", since="2026-03-15").json() == []
+
+
+def test_a_file_that_grows_stays_the_same_item(colours, serve, tmp_path):
+    whole = write_colour_video(tmp_path / "whole.ts", [("grey", 10), ("red", 10), ("grey", 20)]).read_bytes()
+    half = len(whole) // (2 * TS_PACKET) * TS_PACKET
+    (live := tmp_path / "live.ts").write_bytes(whole[:half])
+    server = serve(live)
+    [before] = server.get("items").json()
+    with live.open("ab") as file:
+        file.write(whole[half:])
+    while not (after := server.get("items").json()) or after[0]["duration"] == before["duration"]:
+        server.wait_until(waiting=0)
+    assert after[0]["id"] == before["id"]

@@ -107,7 +107,8 @@ def _frames_of(service: Service, name: str, times: list[float], size: int) -> by
     places = tuple(
         place if place and service.is_current(place[0].fingerprint) else None for place in map(item.at, times)
     )
-    return _frames(places, next((place[0] for place in places if place), item.links[-1].file), size)
+    shape = next((place[0] for place in places if place), item.links[-1].file)
+    return _frames(places, service.footage(shape.fingerprint).video, size)
 
 
 @lru_cache(maxsize=512)

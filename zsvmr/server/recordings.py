@@ -18,7 +18,7 @@ from zsvmr.store.files import Video
 from zsvmr.store.library import Library
 
 PREFIX = "r"
-"""It begins the id of a camera's recording, and no fingerprint."""
+"""It begins the id of whatever may grow, and no fingerprint."""
 CLOCK_STEP = 1.0
 """The page is told of a file's clock only if that is this far from where the last one's would be."""
 _WORD = re.compile(r"[^\W\d_]{2,}\d{0,3}(?!\d)")
@@ -30,10 +30,7 @@ class Item:
 
     id: str
     links: Sequence[Link[Video]]
-
-    @property
-    def is_camera(self) -> bool:
-        return self.id.startswith(PREFIX)
+    is_camera: bool
 
     @property
     def duration(self) -> float:
@@ -47,11 +44,12 @@ class Item:
     @cached_property
     def name(self) -> str:
         """A recording has the name of its folder, and the words that its files share."""
+        track = "" if (number := self.links[0].file.track) is None else f" (track {number})"
         if len(self.links) == 1:
-            return self.path.name
+            return self.path.name + track
         first, last = (self.links[at].file.path.absolute().relative_to(self.path).with_suffix("") for at in (0, -1))
         shared = [word for word in _WORD.findall(str(first)) if word in _WORD.findall(str(last))]
-        return " ".join(dict.fromkeys([self.path.name, *shared]))
+        return " ".join(dict.fromkeys([self.path.name, *shared])) + track
 
     @cached_property
     def clocks(self) -> list[tuple[float, float]]:
@@ -93,6 +91,11 @@ class Items:
                 item = replace(item, id=f"{item.id}_")
             self.by_id[item.id] = item
             self._by_file |= {(link.file.path, link.file.track): (item, link) for link in item.links}
+        earlier = before._seen.items() if before else ()
+        # A file that has grown is out of the library until its new end is indexed.
+        self._seen: dict[tuple[Path, int | None], tuple[Item, Link[Video]]] = {
+            file: place for file, place in earlier if file not in self._by_file and os.path.exists(file[0])
+        } | self._by_file
 
     def find(self, path: Path | str, track: int | None) -> tuple[Item, Link[Video]]:
         """Where a file of the library lies."""
@@ -108,9 +111,11 @@ class Items:
 
     def _continued(self, links: Sequence[Link[Video]]) -> Item | None:
         for link in links:
-            item, old = self._by_file.get((link.file.path, link.file.track), (None, link))
-            if item and item.is_camera and (shift := old.offset - link.offset) > -CLOCK_STEP:
-                return Item(item.id, [each._replace(offset=each.offset + max(0.0, shift)) for each in links])
+            item, old = self._seen.get((link.file.path, link.file.track), (None, link))
+            if not (item and item.id.startswith(PREFIX) and (item.is_camera or _is_camera(links))):
+                continue
+            if (shift := old.offset - link.offset) > -CLOCK_STEP:
+                return Item(item.id, [each._replace(offset=each.offset + max(0.0, shift)) for each in links], True)
         return None
 
 
@@ -121,7 +126,10 @@ def _moved(moment: Moment, span: Span, seconds: float) -> Moment:
     return replace(moment, start=start, end=end, steps=steps, parts=())
 
 
+def _is_camera(links: Sequence[Link[Video]]) -> bool:
+    return len(links) > 1 or links[0].file.is_growing or read_name(links[0].file.path).is_recorder
+
+
 def _new(links: Sequence[Link[Video]]) -> Item:
-    video = links[0].file
-    is_camera = len(links) > 1 or video.is_growing or read_name(video.path).is_recorder
-    return Item(PREFIX * is_camera + video.fingerprint, links)
+    video, is_camera = links[0].file, _is_camera(links)
+    return Item(PREFIX * bool(is_camera or video.seal) + video.fingerprint, links, is_camera)

@@ -119,11 +119,12 @@ def _shown(service: Service, entries: Entries) -> list[Record]:
 
 def _stored(service: Service, linker: Linker, sent: Record) -> Record:
     """The reverse. The page names the `item` on whose clock it counts, unless the moment came to it without one."""
-    if not isinstance(id := sent.pop("item", None), str):
+    id, is_camera = sent.pop("item", None), sent.pop("is_camera", False)
+    if not isinstance(id, str):
         return linker.linked(sent)
     item = service.items(linker.snapshot.library).by_id.get(id)
-    if not item and not id.startswith(PREFIX):
-        return sent | {"fingerprints": [id]}
+    if not item and not is_camera:
+        return sent | {"fingerprints": [id.removeprefix(PREFIX)]}
     if not (moment := item and item.place(moment_from_json(sent))):
         raise InputError("the recording has no footage of that moment")
     return linker.linked(_unplaced(sent) | moment.to_json())

@@ -29,4 +29,5 @@ export function shown(moment) {
   return (start + end) / 2;
 }
 
-export const toServer = ({ file, changed, ...moment }) => (file ? { video: file.video, ...moment, steps: stepsOf(moment), item: file.id } : moment);
+export const toServer = ({ file, changed, ...moment }) =>
+  (file ? { video: file.video, ...moment, steps: stepsOf(moment), item: file.id, is_camera: Boolean(file.files) } : moment);

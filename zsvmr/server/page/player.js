@@ -34,6 +34,7 @@ export function open(files, at) {
 export function setParts(files) {
   const known = new Map(parts.map((part) => [`${part.id} ${part.start}`, part]));
   parts = files.map((part) => known.get(`${part.id} ${part.start}`) ?? part);
+  emit("time", time());
   return parts;
 }
 
