@@ -37,7 +37,9 @@ WEBDRIVER_KEYS = {
     "Delete": "\ue017",
 }  # fmt: skip
 PRELUDE = "const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];"
-WATCH_ERRORS = """() => {
+ON_EVERY_PAGE = """() => {
+  const later = setTimeout; // What polls once a second polls sooner.
+  window.setTimeout = (work, delay, ...rest) => later(work, Math.min(delay ?? 0, 200), ...rest);
   const note = (text) => (sessionStorage.errors = `${sessionStorage.errors ?? ""}${text}\\n`);
   addEventListener("error", (event) => event.message && note(`${event.message} ${event.error?.stack}`));
   addEventListener("unhandledrejection", (event) => note(`${event.reason} ${event.reason?.stack}`));
@@ -105,7 +107,7 @@ class Tab:
 class ChromiumTab(Tab):
     def __init__(self, browser):
         self.context = browser.new_context()
-        self.context.add_init_script(f"({WATCH_ERRORS})()")
+        self.context.add_init_script(f"({ON_EVERY_PAGE})()")
         self.page = self.context.new_page()
         self.page.on("dialog", lambda dialog: dialog.accept())
         self.goto, self.evaluate, self.close = self.page.goto, self.page.evaluate, self.context.close
@@ -129,6 +131,9 @@ class ChromiumTab(Tab):
         for step in steps:
             getattr(self.page.mouse, step)() if isinstance(step, str) else self.page.mouse.move(*step)
 
+    def double_click(self, selector):
+        self.page.mouse.dblclick(*self.point(selector))
+
     def screenshot(self):
         return self.page.screenshot()
 
@@ -138,7 +143,7 @@ class FirefoxTab(Tab):
         self.bidi, self.folder = bidi, downloads
         self.user = bidi("browser.createUserContext")["userContext"]
         self.context = bidi("browsingContext.create", type="window", userContext=self.user)["context"]
-        bidi("script.addPreloadScript", functionDeclaration=WATCH_ERRORS, contexts=[self.context])
+        bidi("script.addPreloadScript", functionDeclaration=ON_EVERY_PAGE, contexts=[self.context])
 
     def _send(self, method, **params):
         return self.bidi(method, context=self.context, **params)
@@ -192,6 +197,9 @@ class FirefoxTab(Tab):
             for step in steps
         ]
         self._send("input.performActions", actions=[{"type": "pointer", "id": "mouse", "actions": actions}])
+
+    def double_click(self, selector):
+        self.mouse(self.point(selector), "down", "up", "down", "up")
 
     def upload(self, selector, path):
         element = self._run(f"document.querySelector({json.dumps(selector)})")

@@ -39,7 +39,12 @@ class Page:
         self.staged()
 
     def staged(self):
+        """Wait for a moment to be open. It plays slowly, so that it does not end while a test looks at it."""
         self.wait("!document.body.matches('.searching') && !$('#work').hidden && !$('#timeline').hidden")
+        self.play_at(0.1)
+
+    def play_at(self, rate):
+        self.get(f"void Object.assign($('video'), {{ defaultPlaybackRate: {rate}, playbackRate: {rate} }})")
 
     def browse(self, name):
         self.click("#brand")

@@ -29,7 +29,7 @@ def test_every_kind_of_file_plays_the_picture_on_its_card(page, colours, serve, 
         page.shows(colour)
     page.sees("#playing", "<b>old.avi")
 
-    page.get("void Object.assign($('video'), { defaultPlaybackRate: 16, playbackRate: 16 })")
+    page.play_at(16)
     page.wait("$('#play').ariaLabel", "Play")
     minutes, seconds = page.texts("#clock")[0].split()[0].split(":")
     assert 60 * int(minutes) + float(seconds) == pytest.approx(page.ends()[1], abs=0.2)

@@ -107,7 +107,7 @@ def test_an_export_shows_progress_can_be_cancelled_and_leaves_out_what_is_gone(p
 
     (folder / "a.mp4").unlink()
     page.choose("#format", "csv")
-    page.mouse(page.point("#save"), "down", "up", "down", "up")
+    page.double_click("#save")
     page.sees("#remark", "Exported without 1 marked moment")
     page.sees("#chosen li:first-child.faulty", "The file is missing")
     [(name, table)] = page.downloaded()
