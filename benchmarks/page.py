@@ -4,7 +4,7 @@ Usage: python -m benchmarks.page FOLDER
 
 FOLDER takes the videos and their store, and is used again by later runs. The videos are tiny and the encoder is the
 tests' stand-in, so that what is timed is the page and its routes. Each action is given as processor time: that of
-Chromium's main thread, and that of the server. Other load on the machine hardly changes those.
+Chromium's main thread, and that of the server. Both include what goes on during the wait.
 """
 
 import argparse
