@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from zsvmr.errors import VideoError
+from zsvmr.language.words import read
 from zsvmr.methods.base import Answer, Candidate, Method, Peaks, Question
 from zsvmr.methods.cells import Cells
 from zsvmr.methods.fusion import agree
@@ -33,6 +34,8 @@ class Sieve:
         request, length = self.request, candidate.span.length
         longest = footage.duration if request.shots else length + PLAY_SECONDS
         if longest < request.lengths.start or length - PLAY_SECONDS > request.lengths.end:
+            return None
+        if candidate.said and any(_says(candidate.said, text) for text in request.not_):
             return None
         [candidate] = finish(self.method, self.question, footage, [candidate], first=not self._kept)
         if request.shots:
@@ -66,6 +69,12 @@ class Sieve:
             for link in footage.links
             for each in wrong
         )
+
+
+def _says(said: str, text: str) -> bool:
+    """Whether all the words of `text`, but for articles, are among those said."""
+    heard, wanted = ({word.key.removesuffix("s") for word in read(each) if not word.is_mark} for each in (said, text))
+    return wanted - {"a", "an", "the"} <= heard
 
 
 def sifted(

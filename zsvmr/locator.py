@@ -283,6 +283,7 @@ class Locator:
         for text in texts:
             with suppress(InputError):
                 query = _parse(self.method.parser, check_query(text))
+                wanted += [text for event in query.events for text in (*event.choices, *event.without)]
                 wanted += [event.text for event in query.events] + [query.text] * (self.method.parser != "verbs")
         if wanted:
             self._embed(wanted)

@@ -168,7 +168,7 @@ class Request:
     @property
     def is_sifted(self) -> bool:
         """Whether some candidates may be turned down."""
-        return self.shots or bool(self.unlike) or self.lengths != ALL_TIME
+        return self.shots or bool(self.unlike or self.not_) or self.lengths != ALL_TIME
 
     @property
     def is_steered(self) -> bool:

@@ -40,6 +40,15 @@ def describe(query: Query, index: int) -> str:
     return " · ".join(notes)
 
 
+def remarks(query: Query) -> list[str]:
+    """A line for each event's negation and choice, and for each part that was not searched for."""
+    lines = []
+    for index, event in enumerate(query.events):
+        lines += [f"{event_label(index)} rules out: {', '.join(event.without)}"] * bool(event.without)
+        lines += [f"{event_label(index)} is any of: {' | '.join(event.choices)}"] * bool(event.choices)
+    return lines[:MOST_EVENTS] + [f"Cannot be checked: {part}" for part in query.unmet]
+
+
 def draw_parse(page: Page, query: Query) -> None:
     events = query.events[:MOST_EVENTS]
     page.heading("Parse" if events == query.events else f"Parse: the first {len(events)} of {len(query.events)} events")
@@ -62,3 +71,5 @@ def draw_parse(page: Page, query: Query) -> None:
             card.text(0.38, 0.1, text, size=10, va="top")
             card.text(0.38, height - 0.1, wrap(describe(query, index), width - 0.35, 8), size=8, color=MUTED)
         page.top += height + 0.1
+    for note in remarks(query):
+        page.line(wrap(note, INNER, 9.5), color=MUTED)

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from zsvmr.explain.film import BAND_INCHES, FrameSource, draw_band
 from zsvmr.explain.page import CHOSEN, INK, INNER, MUTED, Page, event_colour, show_time, span_text, wrap
 from zsvmr.explain.parse import MOST_EVENTS, event_label
+from zsvmr.language.query import Event
 from zsvmr.methods.base import Answer, Candidate, Curve
 from zsvmr.moments import Span
 
@@ -67,9 +68,9 @@ def draw_tracks(page: Page, answer: Answer, extent: Span, frames: FrameSource) -
     if not answer.curves:
         return
     page.heading("Score of each frame; below it the proposals, the darker the better")
-    texts = [event.text for event in answer.query.events]
-    for curve, index in _numbered(answer.curves):
-        is_event = texts[index : index + 1] == [curve.text]
+    events = answer.query.events
+    for curve, index in _numbered(answer.curves, events):
+        is_event = any(curve.text in (event.text, *event.readings) for event in events[index : index + 1])
         colour = event_colour(index) if is_event else MUTED
         title = f"{event_label(index)}  " * is_event + "in speech: " * (curve.source == "speech") + curve.text
         page.line(wrap(title, INNER, 9.5), color=colour)
@@ -83,12 +84,14 @@ def draw_tracks(page: Page, answer: Answer, extent: Span, frames: FrameSource) -
         page.top += height + 0.32
 
 
-def _numbered(curves: Sequence[Curve]) -> list[tuple[Curve, int]]:
+def _numbered(curves: Sequence[Curve], events: Sequence[Event]) -> list[tuple[Curve, int]]:
     """The curves to draw, each with the number of its event. An event's speech follows its picture."""
     numbered: list[tuple[Curve, int]] = []
     for curve in curves:
         last, index = numbered[-1] if numbered else (curve, -1)
-        numbered.append((curve, index + (last.text != curve.text or last.source == curve.source)))
+        is_reading = 0 <= index < len(events) and curve.text != last.text and curve.text in events[index].readings
+        is_next = not is_reading and (last.text != curve.text or last.source == curve.source)
+        numbered.append((curve, index + is_next))
     return [(curve, index) for curve, index in numbered if index < MOST_EVENTS]
 
 

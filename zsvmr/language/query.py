@@ -20,8 +20,13 @@ class Event:
     """What must not be seen with it. `text` does not hold these words."""
     choices: tuple[str, ...] = ()
     """If `text` says "A or B", each of them worded so that it stands alone."""
-    as_typed: str | None = None
-    """Its words with the negation, if they may also be what somebody says."""
+    spoken: str | None = None
+    """With `without`, what speech is searched for, if anything."""
+
+    @property
+    def readings(self) -> tuple[str, ...]:
+        """All the texts that it is looked for under, if it has a choice or a negation."""
+        return tuple(filter(None, (self.text, self.spoken, *self.choices))) if self.choices or self.without else ()
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,15 @@ import numpy as np
 
 from zsvmr.errors import InputError
 from zsvmr.language.query import Event
+from zsvmr.language.sentence import unsplit
 from zsvmr.methods.arrange import Costs, arrange
 from zsvmr.methods.base import Answer, Candidate, Method, Peaks, Question
 from zsvmr.methods.cells import Cells, Indices
 from zsvmr.methods.constraints import DOUBT, Occurrences
 from zsvmr.methods.ends import settle_ends
-from zsvmr.methods.evidence import Evidence, join_pieces
+from zsvmr.methods.evidence import Evidence, Findings, join_pieces
 from zsvmr.methods.fusion import fuse
+from zsvmr.methods.readings import findings, readings
 from zsvmr.methods.second_look import fill_in, look_closer, worth_a_closer_view
 from zsvmr.methods.sources import SOURCES, Scene, Source
 from zsvmr.methods.spans import Weights
@@ -28,6 +30,8 @@ BELOW_BEST = 2.5, 4.0
 """An occurrence is real if it is likely. But within the first of the best it always is, and beyond the second never."""
 UNCALIBRATED_SHARE = 0.4
 """Without a confidence, it is real if it is within this share of the way from the best down to the near misses."""
+UNMET = 0.7
+"""What is left of a confidence if part of the sentence cannot be checked. It is a convention, not a measurement."""
 
 
 class Effort(NamedTuple):
@@ -76,23 +80,26 @@ class Adaptive(Method):
         """An answer is no surer than its weakest event, or else it is an answer to the unsplit sentence."""
 
         def ceiling(event: Event) -> Scores:
-            given = (source.ceilings(event, question, library) for source in self.sources)
+            read = readings(event, question, self.sources)
+            given = (source.ceilings(each, question, library) for each, sources in read for source in sources)
             return np.asarray(np.max([np.full(len(library), -np.inf), *(c for c in given if c is not None)], axis=0))
 
         query = question.query
         weakest = np.min([ceiling(event) for event in query.events], axis=0)
-        best = weakest if query.is_plain else np.maximum(weakest, ceiling(Event(query.text)))
+        best = weakest if query.is_plain else np.maximum(weakest, ceiling(unsplit(query)))
         return np.asarray(best + most_steering(question, library))
 
     def __call__(self, question: Question, timeline: Timeline, footage: Footage | None = None) -> Answer:
         query, scene = question.query, self.scene(question, timeline, footage)
-        evidence = [Evidence(event, scene, self.sources, self.weights) for event in query.events]
+        evidence = [findings(event, scene, self.sources, self.weights) for event in query.events]
         if query.is_plain:
             found = _best(evidence[0], question)
         else:
-            unsplit = Evidence(Event(query.text), scene, self.sources, self.weights)
+            whole = findings(unsplit(query), scene, self.sources, self.weights)
             costs = Costs(query, [_occurrences(each) for each in evidence], timeline.extent)
-            found = arrange(costs, _best(unsplit, replace(question, top=min(question.top, NEAR_MISSES))), question.top)
+            found = arrange(costs, _best(whole, replace(question, top=min(question.top, NEAR_MISSES))), question.top)
+        if query.unmet:
+            found = [each.doubted(UNMET) for each in found]
         return Answer(query, tuple(found), tuple(curve for each in evidence for curve in each.curves()))
 
     def finish(
@@ -127,7 +134,8 @@ class Adaptive(Method):
     def _glance(self, scene: Scene) -> tuple[Scores, Indices] | None:
         """A row of scores for each event that is looked for in the picture, and the frames worth a closer view."""
         framed = tuple(source for source in self.sources if not source.proposes)
-        evidence = (Evidence(event, scene, framed, self.weights) for event in scene.question.query.events)
+        read = (pair for event in scene.question.query.events for pair in readings(event, scene.question, framed))
+        evidence = (Evidence(event, scene, sources, self.weights) for event, sources in read)
         if not (rules := [each.rule for each in evidence if each.rule]):
             return None
         bests = (next(rule.propose(rule.smoothed)) for rule in rules)
@@ -135,13 +143,13 @@ class Adaptive(Method):
         return scores, worth_a_closer_view(scene.cells, scores, [slice(best.first, best.stop) for best in bests])
 
 
-def _best(evidence: Evidence, question: Question) -> list[Candidate]:
+def _best(evidence: Findings, question: Question) -> list[Candidate]:
     """With `every`, the pieces of an occurrence can only be joined once all are known."""
     seen = evidence.seen(question.least_score, 1, math.inf if question.every else question.top)
     return fuse([join_pieces(seen, evidence.scene.cells) if question.every else seen, *evidence.heard])[: question.top]
 
 
-def _occurrences(evidence: Evidence) -> Occurrences:
+def _occurrences(evidence: Findings) -> Occurrences:
     few = fuse([evidence.seen(math.inf, NEAR_MISSES), *evidence.heard])[:NEAR_MISSES]
     if not few:
         return Occurrences.of([], 0)

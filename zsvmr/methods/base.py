@@ -62,7 +62,8 @@ class Question:
 
     def looks_in(self, source: SourceName, event: Event) -> bool:
         if source == "speech":
-            is_meant = event in self.query.events or may_be_said_whole(self.query)
+            is_reading = any(event.text in each.readings for each in self.query.events)
+            is_meant = event in self.query.events or is_reading or may_be_said_whole(self.query)
             return self.in_ != "picture" and self.phrase is not None and is_meant
         return self.in_ == "picture" or (
             self.in_ == "all" and not (self.phrase and read_cue(event.text).lean == "quote")

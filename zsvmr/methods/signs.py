@@ -1,5 +1,7 @@
 """The signs that a confidence is made of. Each is worked out for every frame, and for any footage in the same way."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from zsvmr.encoders.contrast import BANKS
@@ -80,14 +82,19 @@ def _of_frames(question: Question, text: str, vectors: Vectors) -> Scores:
     return np.array([match, vectors @ question.embed([text])[0], best.max(axis=0), is_empty + is_writing], float)
 
 
-def _usual_picture(vectors: Vectors, wanted: Vectors) -> Scores:
-    """For each frame: the usual picture's match, the frame's cosine to it, and how far it is a fixed view."""
-    rows = []
+def usual_pictures(vectors: Vectors) -> Iterator[tuple[Vectors, Vectors, Scores]]:
+    """Each stretch of frames, its usual picture, and how far each of its frames is of a fixed view."""
     for stretch in np.array_split(vectors, max(1, round(len(vectors) / USUAL_FRAMES))):
         usual = unit(np.median(stretch[:: 1 + len(stretch) // USUAL_SAMPLE], axis=0))
         alike = stretch @ usual
-        fixed = np.interp(np.median(alike), FIXED, (0, 1)) * (alike > UNLIKE)
-        rows.append(np.broadcast_arrays(usual @ wanted, alike, fixed))
+        yield stretch, usual, np.interp(np.median(alike), FIXED, (0, 1)) * (alike > UNLIKE)
+
+
+def _usual_picture(vectors: Vectors, wanted: Vectors) -> Scores:
+    """For each frame: the usual picture's match, the frame's cosine to it, and how far it is a fixed view."""
+    rows = []
+    for stretch, usual, fixed in usual_pictures(vectors):
+        rows.append(np.broadcast_arrays(usual @ wanted, stretch @ usual, fixed))
     return np.concatenate(rows, axis=1)
 
 

@@ -38,6 +38,8 @@ class Appearance(Source):
         [wanted] = question.vectors([event.text])
         if question.calibration is None:
             return NATS * library.peaks(wanted, question.within) + MOST_NATS * bool(find_change(event.text)) + ROUNDING
+        if question.like is not None:
+            return np.zeros(len(library))  # Its log-odds start below this, and steering gives the rest.
         judge = partial(estimate, question, event.text, videos=len(library))
         guess = library.peaks(wanted, question.within, judge) + HEADROOM
         return np.where(guess < HOPELESS, guess - DISCOUNT, guess)

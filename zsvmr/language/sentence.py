@@ -1,0 +1,50 @@
+"""A whole sentence: its events, what each rules out or leaves open, and what cannot be checked."""
+
+from dataclasses import replace
+
+from zsvmr.language.choice import read_choices
+from zsvmr.language.cues import read_cue
+from zsvmr.language.events import split_into_events
+from zsvmr.language.negation import take_negation
+from zsvmr.language.query import Event, Query
+from zsvmr.language.unmet import take_unmet
+from zsvmr.language.words import has, read, write
+
+SAID_WORDS = 6
+"""A negation that is not set apart, in a sentence of this many words, may be part of what somebody says."""
+_SET_APART = (
+    r"(?:[,;(]|but|with) (?:no|not|without|except)(?! (?:\S+ ){4})|without (?:any )?(?:text|captions|subtitles)$"
+)
+
+
+def read_sentence(text: str) -> Query:
+    """What somebody is said to say is left as it stands."""
+    words, unmet = take_unmet(read(text))
+    if unmet and read_cue(text).is_spoken:
+        unmet = ()
+    query = split_into_events(write(words) if unmet else text)
+    return replace(query, events=tuple(map(_refined, query.events)), unmet=unmet)
+
+
+def unsplit(query: Query) -> Event:
+    """The sentence as one event, less what any of its events rules out."""
+    if not any(event.without for event in query.events):
+        return Event(query.text)
+    without = tuple(dict.fromkeys(each for event in query.events for each in event.without))
+    return Event(", ".join(event.text for event in query.events), without=without, spoken=_if_said(query.text))
+
+
+def _if_said(text: str) -> str | None:
+    words = read(text)
+    return text if len(words) >= SAID_WORDS and not read_cue(text).lean and not has(_SET_APART, words) else None
+
+
+def _refined(event: Event) -> Event:
+    """Of words that are said, only a negation that is set apart from a topic is taken out."""
+    cue, words = read_cue(event.text), read(event.text)
+    if cue.is_spoken and not (cue.lean == "topic" and has(_SET_APART, words)):
+        return event
+    wanted, without = take_negation(words)
+    if without:
+        event = replace(event, text=wanted, without=without, spoken=wanted if cue.is_spoken else _if_said(event.text))
+    return event if cue.is_spoken else replace(event, choices=read_choices(event.text))
