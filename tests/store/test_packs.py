@@ -63,6 +63,13 @@ def test_a_still_frame_counts_at_each_of_its_times(tmp_path):
     assert found == [False, True, True, True, False, False]
 
 
+def test_only_a_steady_view_has_a_typical_frame(tmp_path):
+    room, *others = like_real(7)
+    pack, parts = stored(tmp_path, np.array([*others[:4], *[room] * 16]), np.array(others))
+    steady, changing = PeakFinder(pack, [parts[:1], parts[1:]])(others[0], ALL_TIME, lambda _, typical: typical @ room)
+    assert (steady, changing) == (pytest.approx(1, abs=0.001), 0)
+
+
 def test_a_judge_sees_the_best_parts_and_one_of_every_video(tmp_path, monkeypatch):
     monkeypatch.setattr(peaks, "JUDGED", 2)
     timelines = [like_real(3 + seed, seed=seed) for seed in range(12)]
