@@ -20,8 +20,8 @@ from zsvmr.moments import Span, Times, Vectors
 from zsvmr.store.scans import span_of
 from zsvmr.video import Stillness, open_video
 
-DECODERS = min(12, os.cpu_count() or 1)
-"""Decoding is all the work on a still camera, and most of it beside a GPU. Otherwise they wait for the encoder."""
+DECODERS = min(12, (os.cpu_count() or 1) + 1)
+"""Decoding is all the work on a still camera, and most of it beside a GPU. The one more evens out unequal jobs."""
 WAITING_FRAMES = 32 * DECODERS
 
 
