@@ -64,8 +64,8 @@ def test_what_cannot_be_checked_is_named_and_lowers_the_confidence(locator, fold
 
 def test_explain_shows_them(cli, locator, folder, tmp_path):
     sentence, video = "blue or green, no red, in slow motion", folder / "a.mp4"
-    lines = ["A rules out: red", "A is any of: blue | green", "Cannot be checked: in slow motion"]
-    assert remarks(locator.answer(locator.footage(video), sentence).query) == lines
+    lines = ["A rules out: red, cyan", "A is any of: blue | green", "Cannot be checked: in slow motion"]
+    assert remarks(locator.answer(locator.footage(video), sentence, not_="cyan").query) == lines
     options = "--unlike", f"{video}@52", "--min-length", 3, "--shots", "-o", tmp_path / "why.png"
     assert cli("explain", video, sentence, *options).exit_code == 0
 

@@ -61,13 +61,14 @@ class Sieve:
 
     def _is_marked_wrong(self, footage: Footage, span: Span) -> bool:
         """Whether it holds a whole frame that was given as `unlike`."""
-        wrong = [each for each in self.request.unlike if each.video and each.time is not None and not each.region]
-        return isinstance(footage, Recording) and any(
-            span.start <= link.offset + each.time < span.end  # type: ignore[operator]
-            and link.file.path.resolve() == each.video.resolve()  # type: ignore[union-attr]
+        links = footage.links if isinstance(footage, Recording) else ()
+        return any(
+            span.start <= link.offset + each.time < span.end
             and each.track in (None, link.file.track)
-            for link in footage.links
-            for each in wrong
+            and link.file.path.resolve() == each.video.resolve()
+            for each in self.request.unlike
+            if each.video and each.time is not None and not each.region
+            for link in links
         )
 
 

@@ -56,6 +56,7 @@ def test_each_choice_stands_alone(text, choices):
         'a shirt with "no pain or gain" on it',
         "she says do not touch or move it",
         "we do not know the weights",
+        "a boy tries not to laugh",
         "children play trick or treat",
         "a frying pan on a stove",
         "a horse jumps over a second hurdle",
@@ -63,6 +64,18 @@ def test_each_choice_stands_alone(text, choices):
 )
 def test_other_sentences_stay_whole(text):
     assert (read_sentence(text), take_lengths(text)) == (Query.whole(text), (text, ALL_TIME))
+
+
+@pytest.mark.parametrize(
+    ("text", "spoken"),
+    [
+        ("a car, no dog", None),
+        ("the length of a list matters here, not its order", "the length of a list matters here"),
+        ("the loop does not end when it should", "the loop does not end when it should"),
+    ],
+)
+def test_speech_gets_a_negation_only_as_part_of_what_may_be_said(text, spoken):
+    assert unsplit(read_sentence(text)).spoken == spoken
 
 
 def test_they_combine_with_time_words():

@@ -18,7 +18,7 @@ _NEGATION = (
 _FIXED_PHRASE = (
     r"no (?:\S+ ){1,2}(?:signs?|zones?|symbols?|notices?)|no (?:\. )?\d+|no (?:matter|doubt|more than|less than)"
     r"|not (?:only|just|sure|yet)|(?:or|if) not|(?:an?|the|yes or|word) (?:no|not|nobody)|\w+ing \w+ (?:free|empty) of"
-    r"|(?:says?|said|saying|nods?|shakes? \S+ head) no"
+    r"|not(?= to )|(?:says?|said|saying|nods?|shakes? \S+ head) no"
 )
 _ONLY_GRAMMAR = r"(?:i|we|you|it|this|that|these|there|they|so|and|but|if|now|'s|'re|'m|is|are|can|will|\W)"
 _FILLER = (

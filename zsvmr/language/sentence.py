@@ -11,7 +11,7 @@ from zsvmr.language.unmet import take_unmet
 from zsvmr.language.words import has, read, write
 
 SAID_WORDS = 6
-"""A negation that is not set apart, in a sentence of this many words, may be part of what somebody says."""
+"""A sentence of this many words may be what somebody says, even if it has a negation."""
 _SET_APART = (
     r"(?:[,;(]|but|with) (?:no|not|without|except)(?! (?:\S+ ){4})|without (?:any )?(?:text|captions|subtitles)$"
 )
@@ -31,12 +31,14 @@ def unsplit(query: Query) -> Event:
     if not any(event.without for event in query.events):
         return Event(query.text)
     without = tuple(dict.fromkeys(each for event in query.events for each in event.without))
-    return Event(", ".join(event.text for event in query.events), without=without, spoken=_if_said(query.text))
+    wanted = ", ".join(event.text for event in query.events)
+    return Event(wanted, without=without, spoken=_if_said(query.text, wanted))
 
 
-def _if_said(text: str) -> str | None:
-    words = read(text)
-    return text if len(words) >= SAID_WORDS and not read_cue(text).lean and not has(_SET_APART, words) else None
+def _if_said(text: str, wanted: str) -> str | None:
+    """What speech is searched for: all of a long sentence, or its `wanted` part if the negation is set apart."""
+    said = wanted if has(_SET_APART, read(text)) else text
+    return said if len(read(said)) >= SAID_WORDS and not read_cue(text).lean else None
 
 
 def _refined(event: Event) -> Event:
@@ -46,5 +48,7 @@ def _refined(event: Event) -> Event:
         return event
     wanted, without = take_negation(words)
     if without:
-        event = replace(event, text=wanted, without=without, spoken=wanted if cue.is_spoken else _if_said(event.text))
+        event = replace(
+            event, text=wanted, without=without, spoken=wanted if cue.is_spoken else _if_said(event.text, wanted)
+        )
     return event if cue.is_spoken else replace(event, choices=read_choices(event.text))

@@ -100,7 +100,10 @@ class Adaptive(Method):
             found = arrange(costs, _best(whole, replace(question, top=min(question.top, NEAR_MISSES))), question.top)
         if query.unmet:
             found = [each.doubted(UNMET) for each in found]
-        return Answer(query, tuple(found), tuple(curve for each in evidence for curve in each.curves()))
+        told = tuple(replace(event, without=event.without + question.unwanted) for event in query.events)
+        return Answer(
+            replace(query, events=told), tuple(found), tuple(curve for each in evidence for curve in each.curves())
+        )
 
     def finish(
         self, candidates: Sequence[Candidate], timeline: Timeline, footage: Footage, first: bool
