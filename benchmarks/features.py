@@ -12,11 +12,15 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
+
+import numpy as np
 
 from benchmarks.harness import QUERIES, ZSVMR, processor, run, timed
 from benchmarks.made_up import MadeUp
 from benchmarks.server import serving
 from zsvmr.encoders import Encoder, open_encoder
+from zsvmr.moments import Activity, Span
 
 ONE, OTHER = "a person holds a cat", "a person reads a book"
 OCCURRENCES_A_DAY, CAPTION_SECONDS = 1000, 20
@@ -41,6 +45,14 @@ def write_captions(video: Path, seconds: int) -> None:
     video.with_suffix(".vtt").write_text("\n\n".join(["WEBVTT", *cues]))
 
 
+def movement(reader: object, span: Span) -> Activity:
+    """In place of decoding a day: a quarter of the picture moves for 8 s, as often as an event happens."""
+    times = np.arange(span.start, span.end, Activity.GAP)
+    times = times[times % (86_400 / OCCURRENCES_A_DAY) < 8]
+    cells = np.arange(Activity.ROWS * Activity.COLUMNS) < Activity.ROWS * Activity.COLUMNS // 4
+    return Activity(times, np.tile(np.packbits(cells), (len(times), 1)))
+
+
 def measure(folder: Path, encoder: Encoder, hours: float, interfaces: list[str]) -> None:
     seconds = round(hours * 3600)
     made = MadeUp(folder, encoder, 1, seconds, [ONE, OTHER], round(OCCURRENCES_A_DAY * hours / 24))
@@ -54,7 +66,8 @@ def measure(folder: Path, encoder: Encoder, hours: float, interfaces: list[str])
         flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in options.items()]
         return run([*ZSVMR, "locate", made.videos, *filter(None, [query]), *flags, "--effort=fast"], made.store).seconds
 
-    counts = {name: len(python(*search)) for name, search in SEARCHES.items()}
+    with patch("zsvmr.store.activity.measure", movement):
+        counts = {name: len(python(*search)) for name, search in SEARCHES.items()}
     times = {name: {"python": timed(partial(python, *search), 3)} for name, search in SEARCHES.items()}
     for name, search in SEARCHES.items() if "cli" in interfaces else ():
         times[name]["cli"] = cli(*search)
