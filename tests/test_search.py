@@ -12,8 +12,9 @@ from tests.fakes import COLOURS, ColourEncoder, write_colour_video
 from zsvmr import Locator, Request, Span, Timeline
 from zsvmr.calibrations import calibration_file
 from zsvmr.language import PARSERS
+from zsvmr.language.query import Query
 from zsvmr.methods import Adaptive
-from zsvmr.methods.base import Question
+from zsvmr.methods.base import Answer, Candidate, Method, Question
 from zsvmr.methods.confidence import CALIBRATIONS
 from zsvmr.moments import Footage, unit
 from zsvmr.search import Ranking, answer
@@ -169,3 +170,27 @@ def test_a_sentence_that_names_nothing_asks_for_all_movement(text):
     request = Request(text)
     assert (request.motion, request.all, request.name, request.listens) == (True, True, text, False)
     assert not Request("what happened after the dog left").motion
+
+
+def test_a_large_library_of_near_misses_is_not_searched_through():
+    class Level(Method):
+        """Each video's ceiling is a little above the best score, and only the first reaches that."""
+
+        def ceilings(self, question, library):
+            return np.linspace(2, 1.5, len(library))
+
+        def sample(self, footage):
+            return Timeline(np.ones(1), np.ones((1, 1)), Span(0, 2))
+
+        def __call__(self, question, timeline, footage=None):
+            return Answer(question.query, (Candidate(Span(0, 2), footage),))
+
+    def search(top, least):
+        scores = [1.0, *[0.5] * 498, 0.75]
+        question = Question(Query.whole("red"), embed, top, calibration=CALIBRATION, least_score=least)
+        ranking = Ranking(Level(), question, scores, scores)
+        return [index for index, _ in ranking.best()], len(ranking.answers)
+
+    found, asked = search(1, -np.inf)
+    assert found == [0] and asked < 100
+    assert search(5, 0.6) == ([0, 499], 500)

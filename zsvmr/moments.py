@@ -16,7 +16,7 @@ Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
 
 Judge = Callable[[Vectors, Vectors], Scores]
-"""Scores stretches of video, given the frame that matches best and a typical frame of each."""
+"""Scores stretches of video, given the frame that matches best and a typical frame of each, or zeros if none is."""
 SourceName = Literal["picture", "speech", "both", "motion"]
 Where = Literal["all", "picture", "speech"]
 

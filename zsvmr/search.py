@@ -1,4 +1,4 @@
-"""The one path from a request to moments: ask the method about as few videos as give the exact answer."""
+"""The one path from a request to moments: ask the method about as few videos as give the best answers."""
 
 import heapq
 import math
@@ -15,6 +15,9 @@ from zsvmr.notices import notify
 
 SHORTLIST = 16
 """This many videos are always asked, and are not held to their ceilings, which may be estimates."""
+PATIENCE, LOOSENESS = 32, 2.0
+"""Estimated ceilings lie about this many log-odds above the truth, and thousands of videos may be that near the list.
+Those are asked only until so many in a row have added nothing to it."""
 SECOND_LOOKS = 2
 """In a library, the videos with the best answers get a second look."""
 
@@ -52,8 +55,8 @@ def _without_frames() -> Iterator[None]:
 class Ranking:
     """The best candidates of many videos, by branch and bound.
 
-    Videos are asked in falling order of their `ceilings`, until no other can reach the list. No score depends on how
-    long that list is, so neither do its first entries.
+    Videos are asked in falling order of their `ceilings`, until no other can reach the list, or in a large library is
+    likely to. No score depends on how long that list is.
     """
 
     def __init__(self, method: Method, question: Question, footage: Sequence[Footage], library: Peaks) -> None:
@@ -82,16 +85,18 @@ class Ranking:
     def _ask_until_sure(self, count: int, from_each: int, least: float) -> None:
         """Go on until the `count` best scores above `least` are known, taking at most `from_each` from a video."""
         known = [each.score for found in self.answers.values() for each in found.candidates[:from_each]]
-        best = sorted(known)[-count:]
+        best, in_vain = sorted(known)[-count:], 0
         for index in np.argsort(-self.ceilings, kind="stable").tolist():
-            if self.ceilings[index] == -np.inf or self.ceilings[index] < max(
-                least, best[0] if len(best) == count else least
-            ):
+            ceiling, to_beat = self.ceilings[index], best[0] if len(best) == count else -math.inf
+            if ceiling == -np.inf or ceiling < max(least, to_beat):
+                return
+            if self.question.calibration and in_vain >= PATIENCE and least <= to_beat > ceiling - LOOSENESS:
                 return
             if index not in self.answers:
                 found = answer(self.method, self.question, self.footage[index], look=False)
-                capped = tuple(each.at_most(self.ceilings[index]) for each in found.candidates)
+                capped = tuple(each.at_most(ceiling) for each in found.candidates)
                 self.answers[index] = replace(found, candidates=capped, curves=())
+                in_vain = 0 if capped and capped[0].score > to_beat else in_vain + 1
                 for each in capped[:from_each]:
                     (heapq.heappushpop if len(best) == count else heapq.heappush)(best, each.score)
 

@@ -24,6 +24,8 @@ USUAL_FRAMES, USUAL_SAMPLE = 1800, 63
 """The usual picture is the median of a sample of each stretch of this many frames."""
 FIXED, IS_USUAL = (0.93, 0.98), 0.98
 """A view counts as fixed as the median cosine to its usual picture rises through the first range."""
+TYPICAL_ERROR = 0.01
+"""How much better than the usual picture a typical frame may match."""
 RISE, STEP, BELOW_PEAK, BELOW_BEST = (-0.02, 0.06), (-2.0, 6.0), -4.0, -12.0
 MOST_SCENES, MOST_WORDS = 100, 5
 """Beyond these limits, more of a sign says no more."""
@@ -63,11 +65,13 @@ def estimate(question: Question, text: str, best: Vectors, typical: Vectors, vid
     change, weights = find_change(text), np.array(question.calibration)
     common = Calibration(1.0, *_of_frames(question, text, best))
     edited = common._replace(scenes=_scenes(videos))
+    rise = np.clip(common.match - typical @ question.vectors([text])[0] + TYPICAL_ERROR, *RISE)
     fixed = common._replace(
-        fixed=1, words=_words(text), rise=RISE[1], step=STEP[1] * bool(change), step_expected=bool(change)
+        fixed=1, words=_words(text), rise=rise, step=STEP[1] * bool(change), step_expected=bool(change)
     )
     as_edited, as_fixed = (weights @ np.array(np.broadcast_arrays(*each)) for each in (edited, fixed))
-    return np.asarray(np.maximum(as_edited, np.where(np.einsum("ij,ij->i", best, typical) > UNLIKE, as_fixed, -np.inf)))
+    may_be_fixed = np.einsum("ij,ij->i", best, typical) > UNLIKE - UNLIKE_SOFTNESS
+    return np.asarray(np.maximum(as_edited, np.where(may_be_fixed, as_fixed, -np.inf)))
 
 
 def _of_frames(question: Question, text: str, vectors: Vectors) -> Scores:
