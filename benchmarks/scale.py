@@ -21,7 +21,7 @@ from zsvmr.encoders import Encoder, open_encoder
 from zsvmr.request import Request
 from zsvmr.store import upkeep
 
-FILES, OCCURRENCES = 5000, 20
+FILES, OCCURRENCES, SEARCHES = 5000, 20, 5
 PRODUCT_ROWS = 450_000
 """The float32 product is timed on 250 hours, which no cache holds, and scaled up."""
 
@@ -38,7 +38,7 @@ def library(folder: Path, encoder: Encoder, hours: int) -> None:
     scan = timed(lambda: opened.peaks(vector, Request.of("any").within), 21)
     print(f"  one float32 product {product:.3f} s, the best frame of each video {scan:.3f} s: {scan / product:.2f}x")
     locator.prepare([*PRESENT, *ABSENT])
-    for name, queries in ("present", PRESENT), ("absent", ABSENT[: len(PRESENT)]):
+    for name, queries in ("present", PRESENT[:SEARCHES]), ("absent", ABSENT[:SEARCHES]):
         seconds, asked = [], []
         for query in queries:
             with patch.object(search, "answer", wraps=search.answer) as answer:
