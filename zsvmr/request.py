@@ -93,7 +93,7 @@ class Request:
             raise InputError(f"like, unlike and not take at most {MOST_EXAMPLES} values in all")
 
     def _read_movement(self) -> None:
-        """A sentence such as "what happened" asks for all movement, unless an option says that words are to be matched."""
+        """A sentence such as "what happened" asks for all movement, unless an option needs words to be matched."""
         is_matched = self.like or self.unlike or self.not_ or self.shots or self.min_confidence is not None
         if self._names_nothing and not is_matched and self.in_ != "speech":
             object.__setattr__(self, "motion", True)
