@@ -63,7 +63,7 @@ def agreement(folder: Path, encoder: Encoder) -> None:
     timelines, same = [made.timeline(number) for number in range(files)], []
     locator.prepare(queries)
     for query in queries:
-        question = replace(locator.question(Request.of(query), 1), seconds=files * seconds)
+        question = replace(locator.questions.of(Request.of(query), 1), seconds=files * seconds)
         bests = [locator.method(question, timeline).candidates[0] for timeline in timelines]
         number, [found] = np.argmax([each.score for each in bests]), locator.search(opened, query, top=1)
         same.append(found.video == str(made.files[number].path) and found.span.iou(bests[number].span) >= 0.5)

@@ -65,7 +65,7 @@ def labelled(locator: Locator, path: Path) -> Iterator[Example]:
     for row in map(json.loads, path.read_text().splitlines()):
         if row["windows"]:
             evidence = locator.method.evidence(
-                locator.question(Request(row["query"])), locator.footage(path.parent / row["video"])
+                locator.questions.of(Request(row["query"])), locator.footage(path.parent / row["video"])
             )
             yield Example.of(evidence.rule, row["windows"])
 

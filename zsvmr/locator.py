@@ -2,37 +2,27 @@
 
 import copy
 import os
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
-from functools import lru_cache, partial
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from zsvmr.calibrations import find_calibration
+from zsvmr.answering import answer_footage, answer_scope
 from zsvmr.clock import format_time
 from zsvmr.encoders import DEFAULT_MODEL, Encoder, open_encoder
-from zsvmr.encoders.base import Contrasting
 from zsvmr.encoders.queries import Picture, PictureVectors, TextVectors
 from zsvmr.errors import InputError, VideoError
 from zsvmr.exclusion import is_excluded, not_excluded
-from zsvmr.filters import Sieve, sifted
 from zsvmr.folders import store_folder
 from zsvmr.frames import Fit, Frame
-from zsvmr.language import PARSERS, check_query
-from zsvmr.language.every import take_every
-from zsvmr.language.lengths import take_lengths
-from zsvmr.language.query import Query
 from zsvmr.methods import METHODS, Adaptive, Method
-from zsvmr.methods.base import Answer, Curve, Question, log_odds
-from zsvmr.methods.confidence import Calibration
+from zsvmr.methods.base import Answer
 from zsvmr.moments import ALL_TIME, Footage, Moment, Progress, Span, Timeline, no_progress
 from zsvmr.notices import collecting, notify
-from zsvmr.reach import as_meant, has_clock, movement, parted_at_gaps, scope_of
-from zsvmr.request import LIKELY, MAX_TOP, USUAL_TOP, Request, Result
-from zsvmr.search import Ranking, answer, finish
+from zsvmr.questions import Questions
+from zsvmr.reach import as_meant, has_clock, scope_of
+from zsvmr.request import USUAL_TOP, Request, Result
 from zsvmr.speech import DEFAULT_WHISPER
 from zsvmr.store.files import OnError
 from zsvmr.store.indexer import Indexer, StoredFootage, reraise
@@ -116,17 +106,8 @@ class Locator:
                 self.check(request)
                 if not number and len(searches) > 1:
                     self.prepare(each.happening for _, each in searches if each.happening)
-                if (
-                    key := (
-                        paths,
-                        request.within,
-                        request.clock_range,
-                        not request.phrase,
-                        request.motion,
-                        request.listens,
-                        request.exclude,
-                    )
-                ) not in opened:
+                reach = request.within, request.clock_range, not request.phrase, request.exclude
+                if (key := (paths, reach, request.motion, request.listens)) not in opened:
                     opened[key] = self.library(paths, on_error=on_error, request=request)
                 result = self.run(opened[key], request)
             yield replace(result, notices=tuple(notices))
@@ -146,36 +127,7 @@ class Locator:
 
     def run_in(self, scope: Scope, request: Request) -> Result:
         """Search recordings that are already narrowed to the request's clock range."""
-        if not len(scope):
-            return Result([], 0, is_every=request.all)
-        request, curves = self._read_wishes(request), tuple[Curve, ...]()
-        top = request.top or (sys.maxsize - MAX_TOP if request.all else USUAL_TOP)
-        if request.motion:
-            found = [pair for pair in movement(scope, request) if request.allows(pair[1].span)]
-            found = found[: top + MAX_TOP * request.all]
-            shown = found[:top]
-        else:
-            question = self.question(request, top + MAX_TOP * (request.min_confidence is not None))
-            question = replace(question, every=request.all, seconds=scope.seconds(request.within))
-            question = self._listening(question, request, lambda: any(each.spoken for each in scope.library.footage))
-            if request.is_sifted:
-                found, first = sifted(self.method, question, request, scope.recordings, scope)
-                shown, curves = found[:top], first.curves if first else ()
-            else:
-                ranking = Ranking(self.method, question, scope.recordings, scope)
-                found = parted_at_gaps(ranking.best(), scope.recordings)[: question.top]
-                shown, curves = ranking.finished(found[:top]), ranking.answers[found[0][0]].curves if found else ()
-        if more := max(0, len(found) - top):
-            count = f"{more:,} or more" if more == MAX_TOP else str(more)
-            sure = "" if request.motion else f" with a confidence of {request.min_confidence:g} or more"
-            notify("results", f"--top leaves out {count}{sure}")
-        ranked = [(index, each, rank) for rank, (index, each) in enumerate(shown, 1)]
-        if request.all:
-            ranked.sort(key=lambda entry: scope.order(entry[0], entry[1].span))
-        moments = [
-            scope.recordings[index].place(each.as_moment("", request.name, rank)) for index, each, rank in ranked
-        ]
-        return Result(moments, len(scope.library), curves, is_every=request.all, more=more)
+        return answer_scope(self.questions, scope, request)
 
     def index(self, paths: Paths, *, ray: str | None = None, speech: bool = True) -> IndexReport:
         """Encode and transcribe what is new or changed, here or on the Ray cluster at `ray`. No bad file stops it."""
@@ -211,28 +163,17 @@ class Locator:
             notify("out_of_reach", f"out of reach{others}; answers come from the store alone", away[0])
         return library
 
+    @property
+    def questions(self) -> Questions:
+        return Questions(self.method, self.encoder, self._embed, self._see, self.indexer.transcripts)
+
     def check(self, request: Request) -> None:
         """Refuse what this method and model cannot answer, before any video is indexed."""
-        if request.motion:
-            return
-        for picture in request.like + request.unlike:
-            picture.fitted(Fit(2, 2))
-        if request.is_steered and not self.method.can_steer:
-            raise InputError(f"method {self.method.name} takes neither not nor unlike, nor like together with words")
-        if request.in_ == "speech" and not self.method.hears:
-            raise InputError(f"method {self.method.name} does not search speech")
-        if request.like and not self.method.reads_pictures:
-            raise InputError(f"method {self.method.name} reads words, and cannot search with a picture")
-        if (request.all or request.min_confidence is not None) and not self.calibration:
-            what = f"{self.method.name} with {self.encoder.name}"
-            advice = "; `zsvmr calibrate` fits one" * self.method.can_calibrate
-            option = "all" if request.all else "min-confidence"
-            raise InputError(f"{option} cannot be used: confidence is not calibrated for {what}{advice}")
+        self.questions.check(request)
 
-    @property
-    def calibration(self) -> Calibration | None:
-        """What gives answers to a sentence a confidence."""
-        return find_calibration(self.encoder.identity) if self.method.can_calibrate else None
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Encode many queries in one batch, ahead of asking them. Bad ones are left to fail when they are asked."""
+        self.questions.prepare(texts)
 
     def footage(self, path: str | os.PathLike[str], track: int | None = None) -> StoredFootage:
         """One moving picture behind the store, by default the one that a player shows. Frames are encoded on demand."""
@@ -266,62 +207,10 @@ class Locator:
         with open_video(Path(path), self.decoder, track) as reader:
             return [frame for frame in reader.at(times, fit=fit) if frame]
 
-    def answer(self, footage: Footage, query: str | Picture | None, *, top: int = 5, **options: Any) -> Answer:
+    def answer(self, footage: Footage, query: str | Picture | None, *, top: int = USUAL_TOP, **options: Any) -> Answer:
         """The method's candidates for one video, with the trace of how it found them."""
         self.check(request := Request.of(query, top=top, clock_words=has_clock(footage), **options))
-        question = self.question(request, MAX_TOP if request.is_sifted else top)
-        question = self._listening(question, request, lambda: bool(footage.speech()))
-        found = answer(self.method, question, footage, look=True)
-        if request.is_sifted:
-            passed = map(partial(Sieve(self.method, question, request).passed, footage), found.candidates)
-            return replace(found, candidates=tuple(islice(filter(None, passed), top)))
-        return replace(found, candidates=tuple(finish(self.method, question, footage, found.candidates)))
-
-    def prepare(self, texts: Iterable[str]) -> None:
-        """Encode many queries in one batch, ahead of asking them. Bad ones are left to fail when they are asked."""
-        wanted = []
-        for text in texts:
-            with suppress(InputError):
-                query = _parse(self.method.parser, check_query(text))
-                wanted += [text for event in query.events for text in (*event.choices, *event.without)]
-                wanted += [event.text for event in query.events] + [query.text] * (self.method.parser != "verbs")
-        if wanted:
-            self._embed(wanted)
-
-    def _read_wishes(self, request: Request) -> Request:
-        """The request with the options that its sentence puts into words, and with their defaults."""
-        if request.motion:
-            return request
-        if request.happening and take_every(request.happening)[1]:
-            if self.calibration:
-                request = replace(request, all=True)
-            else:
-                notify("query", "listing every occurrence needs a confidence, so these are only the best moments")
-        return replace(request, min_confidence=LIKELY) if request.all and request.min_confidence is None else request
-
-    def _listening(self, question: Question, request: Request, has_speech: Callable[[], bool]) -> Question:
-        if request.listens and self.method.hears and has_speech():
-            return replace(question, in_=request.in_, phrase=self.indexer.transcripts.meaning.phrase)
-        if request.in_ == "speech":
-            notify("results", "no speech is known in these videos")
-        return replace(question, in_=request.in_)
-
-    def question(self, request: Request, top: int = USUAL_TOP) -> Question:
-        """The request as the method gets it, for pictures alone."""
-        encoder, least = self.encoder, log_odds(request.min_confidence or 0)
-        question = Question(Query.whole(""), self._embed, top, within=request.within, least_score=least)
-        like = self._see(request.like)
-        question = replace(question, wrong=self._see(request.unlike), unwanted=request.not_)
-        if request.happening or request.not_:
-            contrast = encoder.contrast() if self.method.can_calibrate and isinstance(encoder, Contrasting) else None
-            question = replace(question, contrast=contrast)
-        if request.happening:
-            query = _parse(self.method.parser, check_query(request.happening))
-            for part in query.unmet:
-                notify("query", f"{part!r} cannot be checked, so the answers may not have it and are less certain")
-            return replace(question, query=query, right=like, calibration=self.calibration)
-        is_judged = request.all or request.min_confidence is not None
-        return replace(question, like=like, calibration=self.calibration if is_judged else None)
+        return answer_footage(self.questions, footage, request)
 
 
 def locate(
@@ -330,11 +219,6 @@ def locate(
     """Find when `query` happens, in one call. `options` are those of `Locator` and of its `locate`."""
     asked = {each.name: options.pop(each.name) for each in fields(Request) if each.name in options}
     return Locator(**options).locate(paths, query, on_error=on_error, **asked)
-
-
-@lru_cache(maxsize=2048)
-def _parse(parser: str, text: str) -> Query:
-    return PARSERS[parser](take_every(take_lengths(text)[0])[0])
 
 
 def _method(method: str | Method, effort: str | None) -> Method:

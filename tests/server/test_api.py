@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import sys
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -113,7 +114,10 @@ def test_every_format_exports_what_the_command_writes(cli, server, tmp_path):
             assert response.content == written[f"moments{FORMATS[to].suffix}"]
     refused = server.http.post("/api/export", json={"moments": moments, "to": "gif"})
     assert (refused.status_code, "unknown format" in refused.text) == (422, True)
-    assert not list(server.service.scratch.iterdir())
+    deadline = time.monotonic() + 60
+    while list(server.service.scratch.iterdir()):  # A download is removed after its last byte has been sent.
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def test_files_that_come_change_and_go_are_noticed(server, folder):

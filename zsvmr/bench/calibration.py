@@ -40,7 +40,7 @@ class Examples:
     ) -> "Examples":
         """`seconds` is the length of all that the query was asked of, if that is more than this footage."""
         assert isinstance(locator.method, Adaptive)
-        question = replace(locator.question(Request(query)), seconds=seconds)
+        question = replace(locator.questions.of(Request(query)), seconds=seconds)
         evidence = locator.method.evidence(question, footage)
         assert evidence.rule
         found = list(islice(evidence.rule.propose(evidence.priority), len(windows) + SPARE_PROPOSALS))

@@ -74,6 +74,8 @@ def draw_tracks(page: Page, answer: Answer, extent: Span, frames: FrameSource) -
         colour = event_colour(index) if is_event else MUTED
         title = f"{event_label(index)}  " * is_event + "in speech: " * (curve.source == "speech") + curve.text
         page.line(wrap(title, INNER, 9.5), color=colour)
+        if curve.states:
+            page.line(wrap("from “{}” to “{}”".format(*curve.states), INNER, 9.5), color=MUTED)
         for view in views:
             _draw_curve(view.axes(page, 0.85), view, curve, answer.candidates[:1], colour)
         page.top += 0.88

@@ -9,12 +9,15 @@ from zsvmr.language.negation import take_negation
 from zsvmr.language.query import Event, Query
 from zsvmr.language.unmet import take_unmet
 from zsvmr.language.words import has, read, write
+from zsvmr.language.words import without as without_words
 
 SAID_WORDS = 6
 """A sentence of this many words may be what somebody says, even if it has a negation."""
 _SET_APART = (
     r"(?:[,;(]|but|with) (?:no|not|without|except)(?! (?:\S+ ){4})|without (?:any )?(?:text|captions|subtitles)$"
 )
+_APPEARS = r"(?:appears?|appeared|shows up|showed up|comes into view)$"
+"""To count a thing's appearances, or to go by one, is to look for the thing."""
 
 
 def read_sentence(text: str) -> Query:
@@ -43,6 +46,8 @@ def _if_said(text: str, wanted: str) -> str | None:
 
 def _refined(event: Event) -> Event:
     """Of words that are said, only a negation that is set apart from a topic is taken out."""
+    if (event.ordinal or not event.asked) and (thing := without_words(_APPEARS, read(event.text))):
+        event = replace(event, text=write(thing))
     cue, words = read_cue(event.text), read(event.text)
     if cue.is_spoken and not (cue.lean == "topic" and has(_SET_APART, words)):
         return event

@@ -51,7 +51,7 @@ def status(service: ServiceOf) -> Json:
     snapshot, locator = service.watcher.snapshot, service.locator
     footage = snapshot.library.footage
     offers = {
-        "confidence": locator.calibration,
+        "confidence": locator.questions.calibration,
         "examples": locator.method.reads_pictures,
         "speech": any(each.spoken for each in footage),
         "clock": snapshot.library.selection.covered,

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from zsvmr.errors import InputError
 from zsvmr.examples import Example
+from zsvmr.exclusion import is_excluded
 from zsvmr.locator import Picture
 from zsvmr.methods.base import Curve
 from zsvmr.moments import Scores, Times
@@ -97,7 +98,9 @@ def _curves(service: Service, asked: FromPage) -> list[dict[str, Any]]:
     library, request = service.watcher.snapshot.library, asked.request(service)
     if request.motion:
         return []
-    scope = scope_of(asked.narrow(service, library), request, service.locator.method)
+    searched_files = asked.narrow(service, library)
+    kept = searched_files.only(each for each in searched_files.videos if not is_excluded(each.path, request.exclude))
+    scope = scope_of(kept, request, service.locator.method)
     result = service.locator.run_in(scope, replace(request, top=1, all=False))
     if not result.moments:
         return []

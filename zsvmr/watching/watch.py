@@ -203,6 +203,7 @@ def _iso(instant: float | None) -> str | None:
 def _key(paths: Sequence[Path], wanted: Watched, method: str) -> str:
     request = wanted.request
     given = {each.name: value for each in fields(request) if (value := getattr(request, each.name)) != each.default}
-    given |= {"top": None, "all": None, "like": request.name}
+    given |= {"top": None, "all": None, "like": [str(each.name) for each in request.like]}
+    given |= {"unlike": [str(each.name) for each in request.unlike]}
     told = [sorted(str(path.absolute()) for path in paths), given, wanted.id, method]
     return hashlib.sha256(json.dumps(told, default=str, sort_keys=True).encode()).hexdigest()[:16]
