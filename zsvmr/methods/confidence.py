@@ -25,21 +25,21 @@ class Calibration(NamedTuple):
 
 CALIBRATIONS = {
     "5a8707c3cc24a039": Calibration(
-        bias=0.72,
-        match=11.7,
-        plain_match=31.1,
-        rival=-37.6,
+        bias=0.768,
+        match=11.0,
+        plain_match=31.5,
+        rival=-38.1,
         nothing_there=-102.0,
-        others=-14.8,
-        below_best=0.189,
-        below_peak=0.498,
-        scenes=-2.69,
-        fixed=-2.25,
-        words=-1.78,
-        usual=-0.968,
-        rise=33.6,
-        step=0.645,
-        step_expected=-1.6,
+        others=-14.5,
+        below_best=0.214,
+        below_peak=0.478,
+        scenes=-2.7,
+        fixed=-2.49,
+        words=-1.72,
+        usual=-0.44,
+        rise=37.9,
+        step=0.905,
+        step_expected=-1.94,
     )
 }
 """By model identity: timm/ViT-B-16-SigLIP2, fitted by benchmarks/calibrate.py."""
