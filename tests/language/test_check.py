@@ -9,6 +9,10 @@ def test_white_space_is_normalised():
     assert check_query(" a\tdog\u00a0barks\r\n") == "a dog barks"
 
 
+def test_an_accent_is_the_same_however_it_is_typed():
+    assert check_query("a cafe\u0301") == "a caf\u00e9"
+
+
 @pytest.mark.parametrize("text", ["猫", "42", "x" * MAX_CHARACTERS])
 def test_accepted(text):
     assert check_query(text) == text

@@ -1,5 +1,7 @@
 """What counts as a query."""
 
+from unicodedata import normalize
+
 from zsvmr.errors import InputError
 
 MAX_CHARACTERS = 2000
@@ -7,7 +9,7 @@ MAX_CHARACTERS = 2000
 
 def check_query(text: str) -> str:
     """Return `text` on one line with single spaces, or raise `InputError` if it cannot be searched for."""
-    text = " ".join(text.split())
+    text = " ".join(normalize("NFC", text).split())
     if not text:
         raise InputError("the query is empty")
     if len(text) > MAX_CHARACTERS:
