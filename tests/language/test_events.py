@@ -134,7 +134,7 @@ def test_phrasings_in_any_letter_case(expected, form):
         ("the child touches the ground the second time", "the child touches the ground #2"),
         ("we first see a red backpack", "a red backpack #1"),
         ("a man jumps, then jumps again", "a man jumps | a man jumps | 0<1"),
-        ("a cat before a rocket appears for the last time", "a cat | [a rocket appears] #-1 | 0<1"),
+        ("a cat before a rocket appears for the last time", "a cat | [a rocket] #-1 | 0<1"),
         ("a man sits before a dog barks while it rains", "a man sits | [a dog barks] | [it rains] | 0<1 | 1=2"),
     ],
 )

@@ -1,6 +1,6 @@
 """Parts of a shot list that single frames cannot show: camera moves, speed, the format and the sound."""
 
-from zsvmr.language.words import Words, find, without, write
+from zsvmr.language.words import Words, find, has, without, write
 
 _WAY = r"(?:to the |from )?(?:left|right|up|down|in|out|back|forwards?|backwards?|around)(?: to (?:left|right))?"
 _PACE = r"(?:(?:slow|fast|quick|smooth|slowly|quickly|whip) )?"
@@ -21,10 +21,13 @@ _FORMAT = (
 )
 _UNMET = rf"(?:(?:with )?(?:no|not|without) )?(?:{_CAMERA}|{_FORMAT})"
 _LOOSE_ENDS = r"^(?:[,;:] )*[,;:]|(?:(?:[,;]|and|with|but) )*(?:[,;]|and|with|but)$|,(?= ,)"
+_LOOSE_LINK = r"^(?:and )?(?:then|after|before|until|once)|(?:then|after|before|until|once)(?: [.!?])?$"
 
 
 def take_unmet(words: Words) -> tuple[Words, tuple[str, ...]]:
-    """The words without such parts, unless nothing else is left, and the parts as they were typed."""
+    """The words without such parts, unless those are all of the sentence or of an event, and the parts as typed."""
     if not (parts := tuple(write(words[place]) for place, _ in find(_UNMET, words))):
         return words, ()
-    return without(_LOOSE_ENDS, without(_UNMET, words)) or words, parts
+    rest = without(_LOOSE_ENDS, without(_UNMET, words))
+    is_an_event = has(_LOOSE_LINK, rest) and not has(_LOOSE_LINK, words)
+    return (words if is_an_event or not rest else rest), parts
