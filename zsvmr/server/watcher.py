@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from zsvmr.errors import VideoError, ZsvmrError
 from zsvmr.locator import Locator
-from zsvmr.moments import Moment, Progress
+from zsvmr.moments import Progress
 from zsvmr.notices import collecting, notify
 from zsvmr.server.served import Served
 from zsvmr.speech.captions import find_caption_files
@@ -59,13 +59,6 @@ class Snapshot:
     revision: int = 0
     """Rises when the videos that are ready change, or their speech does."""
     unheard: tuple[Video, ...] = ()
-
-    def footage_of(self, moment: Moment) -> StoredFootage:
-        """The moving picture that a moment of this library lies in."""
-        if moment.track is None:
-            return self.videos[moment.video]
-        place = Path(moment.video), moment.track
-        return next(each for each in self.library.footage if (each.video.path, each.video.track) == place)
 
 
 class _Attempt(NamedTuple):
