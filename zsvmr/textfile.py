@@ -1,9 +1,10 @@
-"""Read the text files that users hand us."""
+"""Read the text files that users hand us, and those that ship with the package."""
 
 import io
 import json
 import sys
 from collections.abc import Iterator
+from importlib.resources import files
 from pathlib import Path
 
 from zsvmr.errors import InputError
@@ -30,3 +31,9 @@ def read_lines(path: Path | str) -> Iterator[str]:
         raise InputError(f"{source_name(path)}: not UTF-8 or UTF-16 text; save it again as UTF-8") from None
     except OSError as error:
         raise InputError(f"{source_name(path)}: {error.strerror or error}") from None
+
+
+def packaged_lines(name: str) -> list[str]:
+    """The lines of a file under `zsvmr/`, less its comments."""
+    lines = files("zsvmr").joinpath(name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]

@@ -9,13 +9,13 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.resources import files
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from zsvmr.moments import Vectors, unit
+from zsvmr.textfile import packaged_lines
 
 CENTRING = 0.7
 """The share of the captions' mean that is taken away."""
@@ -25,17 +25,12 @@ KEPT = 0.35
 """The share of the result that is the vector as it was."""
 
 
-BANKS = "captions.txt", "empty_scenes.txt", "text_screens.txt"
-
-
-def _lines(name: str) -> list[str]:
-    lines = files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if not line.startswith("#")]
+BANKS = "encoders/captions.txt", "encoders/empty_scenes.txt", "encoders/text_screens.txt"
 
 
 def bank_version() -> str:
     """Changes whenever a fitted `Contrast` would."""
-    return f"{zlib.crc32(repr((*map(_lines, BANKS), CENTRING, SHRINKAGE)).encode()):08x}"
+    return f"{zlib.crc32(repr((*map(packaged_lines, BANKS), CENTRING, SHRINKAGE)).encode()):08x}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +44,7 @@ class Contrast:
 
     @classmethod
     def fit(cls, encode: Callable[[Sequence[str]], Vectors]) -> Self:
-        banks = [encode(_lines(name)) for name in BANKS]
+        banks = [encode(packaged_lines(name)) for name in BANKS]
         vectors = banks[0]
         mean = vectors.mean(axis=0)
         _, spreads, directions = np.linalg.svd(vectors - mean, full_matrices=False)

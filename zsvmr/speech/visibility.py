@@ -6,13 +6,13 @@ there. A logistic model over sentence vectors tells the two kinds apart, in each
 
 import zlib
 from collections.abc import Callable, Sequence
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 
 from zsvmr.encoders.prepared import load_prepared
 from zsvmr.moments import Vectors
+from zsvmr.textfile import packaged_lines
 
 LOOSENESS = 50.0
 """The inverse of the penalty on the weights."""
@@ -20,7 +20,8 @@ LOOSENESS = 50.0
 
 def visibility_weights(identity: str, embed: Callable[[Sequence[str]], Vectors]) -> Vectors:
     """Weights for a sentence's vector, and then a bias, that give the log-odds of a sight. They are fitted once."""
-    sights, subjects = _lines("encoders/captions.txt") + _lines("speech/sights.txt"), _lines("speech/subjects.txt")
+    sights = packaged_lines("encoders/captions.txt") + packaged_lines("speech/sights.txt")
+    subjects = packaged_lines("speech/subjects.txt")
 
     def fit(target: Path) -> None:
         from sklearn.linear_model import LogisticRegression
@@ -32,8 +33,3 @@ def visibility_weights(identity: str, embed: Callable[[Sequence[str]], Vectors])
 
     name = f"visibility-{zlib.crc32(repr((sights, subjects, LOOSENESS)).encode()):08x}"
     return np.asarray(load_prepared(identity, name, lambda folder: np.load(folder / "weights.npy"), fit))
-
-
-def _lines(name: str) -> list[str]:
-    lines = files("zsvmr").joinpath(name).read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if not line.startswith("#")]
